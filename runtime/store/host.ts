@@ -1,0 +1,10 @@
+/** What a shell supplies: a Chromium that shows the store page. */
+export interface StoreHost {
+  readonly name: 'browser' | 'electron';
+  /**
+   * Opens the store page with `#port=PORT&secret=SECRET`, in place of any that it opened before.
+   * Called again, with a new secret, whenever the page has to be restarted.
+   */
+  open(link: { port: number; secret: string }): Promise<void>;
+  close(): Promise<void>;
+}

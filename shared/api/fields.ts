@@ -1,0 +1,91 @@
+import { z } from 'zod';
+import { type Limit, limits } from '../limits.ts';
+import { normalPath, pathSegments, utf8Length } from '../text.ts';
+import { Role } from '../vocabulary.ts';
+
+const notBlank = (text: string) => /\S/.test(text);
+
+export const Id = z.string().min(1).max(64);
+
+/** A short label. Compared exactly: `john_doe` and `john-doe` are two names. */
+export const Name = z.string().max(256).refine(notBlank, 'must not be empty');
+
+/** A space's name or id. In a URL, use the id. */
+export const SpaceRef = Name.describe('Defaults to "default".');
+
+/** A handle that the caller chose, or a session's id. */
+export const SessionRef = Name;
+
+export const Reason = z.string().max(2000).refine(notBlank, 'must not be empty');
+
+/** Marks a check as one of `limits`, so that its failure is reported with the limit's name and value. */
+export const within = (limit: Limit, remedy: string) => ({ params: { limit }, message: remedy, abort: true });
+
+export const sizedText = (limit: 'memoryBytes' | 'turnBytes') =>
+  z.string().refine((text) => utf8Length(text) <= limits[limit], within(limit, 'Split it into parts.'));
+
+export const MemoryText = sizedText('memoryBytes').refine(notBlank, 'must not be empty');
+
+export const Path = z
+  .string()
+  .max(1024)
+  .refine(
+    (path) => !pathSegments(path).some((part) => part === '.' || part === '..'),
+    'must not hold . or ..',
+  )
+  .overwrite(normalPath);
+
+/** An instant with its offset, or a date, which means its start in UTC. */
+export const Time = z.union([z.iso.datetime({ offset: true }), z.iso.date()], {
+  error: 'must be an ISO 8601 date or time, such as 2026-05-12T09:00:00Z',
+});
+
+/** Times in replies. */
+export const Instant = z.iso.datetime();
+export const instant = (at: number): string => new Date(at).toISOString();
+
+export const paging = {
+  limit: z.int().min(1).max(limits.pageSize).default(100),
+  cursor: z
+    .string()
+    .regex(/^\d{1,12}$/, 'must be the "next" of the page before')
+    .optional(),
+};
+
+/** `next` is absent on the last page. */
+export const page = <Item extends z.ZodType>(item: Item) =>
+  z.object({ items: z.array(item), total: z.int(), next: z.string().optional() });
+
+export interface Page<Item> {
+  items: Item[];
+  total: number;
+  next?: string;
+}
+
+/** A page of a list that is at hand; only its rows are turned into views. */
+export function paginate<Row, Item>(
+  rows: readonly Row[],
+  { limit, cursor }: { limit: number; cursor?: string },
+  view: (row: Row) => Item,
+): Page<Item> {
+  const start = Number(cursor ?? 0);
+  const end = start + limit;
+  return {
+    items: rows.slice(start, end).map(view),
+    total: rows.length,
+    next: end < rows.length ? String(end) : undefined,
+  };
+}
+
+/** A thing as a reply names it. A purged name is replaced by words of our own. */
+export const Named = z.object({ id: z.string(), name: z.string() });
+export type Named = z.infer<typeof Named>;
+
+/** `role` is absent for memdesk itself. */
+export const ActorRef = Named.extend({ role: Role.optional() });
+export type ActorRef = z.infer<typeof ActorRef>;
+
+export const NoInput = z.strictObject({});
+export const ById = z.strictObject({ id: Id });
+/** The sequence number of the receipt that records a change. */
+export const Recorded = z.object({ receipt: z.int() });

@@ -1,0 +1,15 @@
+import { z } from 'zod';
+
+/** Something that a person should know of: a repair, a nearly full disk. Words of our own only. */
+export const Notice = z.object({
+  /** A later notice with the same code replaces this one. */
+  code: z.string(),
+  level: z.enum(['info', 'warning', 'error']),
+  message: z.string(),
+});
+export type Notice = z.infer<typeof Notice>;
+
+export interface NoticeBoard {
+  post(notice: Notice): void;
+  withdraw(code: string): void;
+}

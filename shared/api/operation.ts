@@ -1,0 +1,40 @@
+import type { z } from 'zod';
+import type { Role } from '../vocabulary.ts';
+
+/** Who may call an operation. Handlers check spaces and ownership on top of this. */
+export const access = {
+  everyone: ['owner', 'reviewer', 'auditor', 'operator', 'agent'],
+  people: ['owner', 'reviewer', 'auditor', 'operator'],
+  writers: ['owner', 'reviewer', 'agent'],
+  reviewers: ['owner', 'reviewer'],
+  operators: ['owner', 'operator'],
+  owner: ['owner'],
+} as const satisfies Record<string, readonly Role[]>;
+
+/** One route, from which the HTTP edge, OpenAPI, MCP tools and the typed clients all derive. */
+export interface Operation<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodType = z.ZodType> {
+  /** `GET` takes its input from the URL, where user text must not go: search with `POST`. */
+  readonly method: 'GET' | 'POST' | 'PATCH' | 'PUT' | 'DELETE';
+  /** Under `/v1`. Each `{name}` is a field of `input`. */
+  readonly path: `/${string}`;
+  readonly summary: string;
+  readonly roles: readonly Role[];
+  /** A `read` leaves no receipt, a `call` serves text and records that, a `write` changes something. */
+  readonly effect: 'read' | 'call' | 'write';
+  /** Path, query and body as one strict object. */
+  readonly input: Input;
+  readonly output: Output;
+}
+
+export const operation = <Input extends z.ZodObject, Output extends z.ZodType>(
+  definition: Operation<Input, Output>,
+): Operation<Input, Output> => definition;
+
+/** What a caller sends. */
+export type InputOf<O extends Operation> = z.input<O['input']>;
+/** What a handler gets, with defaults filled in. */
+export type ParsedOf<O extends Operation> = z.output<O['input']>;
+export type OutputOf<O extends Operation> = z.output<O['output']>;
+
+export const routeOf = ({ method, path }: Pick<Operation, 'method' | 'path'>): string =>
+  `${method} /v1${path}`;

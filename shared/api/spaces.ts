@@ -1,0 +1,33 @@
+import { z } from 'zod';
+import { Id, Name, Named, page, paging } from './fields.ts';
+import { access, operation } from './operation.ts';
+
+export const listSpaces = operation({
+  method: 'GET',
+  path: '/spaces',
+  summary: 'List the spaces that the caller can reach',
+  roles: access.everyone,
+  effect: 'read',
+  input: z.strictObject(paging),
+  output: page(Named),
+});
+
+export const createSpace = operation({
+  method: 'POST',
+  path: '/spaces',
+  summary: 'Create a space, or return the one with this name',
+  roles: access.owner,
+  effect: 'write',
+  input: z.strictObject({ name: Name }),
+  output: Named,
+});
+
+export const renameSpace = operation({
+  method: 'PATCH',
+  path: '/spaces/{id}',
+  summary: 'Rename a space',
+  roles: access.owner,
+  effect: 'write',
+  input: z.strictObject({ id: Id, name: Name }),
+  output: Named,
+});

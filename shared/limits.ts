@@ -1,0 +1,16 @@
+const MiB = 1024 * 1024;
+
+/** Input past a limit is refused with the limit's name and value. */
+export const limits = {
+  memoryBytes: MiB,
+  turnBytes: 4 * MiB,
+  requestBytes: 16 * MiB,
+  importBytes: 1024 * MiB,
+  batchSize: 1000,
+  jsonDepth: 64,
+  taskDepth: 64,
+  pendingPerAgent: 10_000,
+  pageSize: 500,
+} as const;
+
+export type Limit = keyof typeof limits;

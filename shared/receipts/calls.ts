@@ -1,0 +1,36 @@
+import { z } from 'zod';
+import { Tier } from '../vocabulary.ts';
+import { receiptType } from './receipt.ts';
+
+/** Refers to an item and never copies it, so that a purge blanks past calls too. */
+export const CallItem = z.object({
+  id: z.string(),
+  version: z.int().optional(),
+  tier: Tier.optional(),
+  tokens: z.int(),
+  /** Why it was given, as a word of our own: `pinned`, `matched`, `asked`. */
+  why: z.string().optional(),
+  score: z.number().optional(),
+  /** The part of its text that was given, in UTF-16 units, if not all. */
+  range: z.tuple([z.int(), z.int()]).optional(),
+});
+export type CallItem = z.infer<typeof CallItem>;
+
+export const LeftOut = z.object({ id: z.string(), reason: z.string(), tokens: z.int().optional() });
+export type LeftOut = z.infer<typeof LeftOut>;
+
+/** One delivery. `served` repeats the items' ids for the index; `tokens` counts all that was sent. */
+export const callServed = receiptType({
+  type: 'call.served',
+  did: 'was served',
+  creates: 'call',
+  data: z.object({
+    /** What was asked for: `context`, `recall`, `read`. */
+    via: z.string(),
+    items: z.array(CallItem),
+    leftOut: z.array(LeftOut).optional(),
+    /** Numbers and words of our own that only this `via` has. */
+    detail: z.record(z.string(), z.unknown()).optional(),
+  }),
+  body: { item: 'query', schema: z.object({ query: z.string() }) },
+});

@@ -1,0 +1,71 @@
+import { z } from 'zod';
+import { AgentState } from '../api/agents.ts';
+import { PersonRole } from '../vocabulary.ts';
+import { NoData, receiptType } from './receipt.ts';
+
+const name = { item: 'name', schema: z.object({ name: z.string() }) } as const;
+
+/** The default space has no body, so that no purge can take its name. */
+export const spaceCreated = receiptType({
+  type: 'space.created',
+  did: 'created a space',
+  creates: 'space',
+  data: z.object({ isDefault: z.boolean().optional() }),
+  body: name,
+});
+
+export const spaceRenamed = receiptType({
+  type: 'space.renamed',
+  did: 'renamed a space',
+  data: NoData,
+  body: name,
+});
+
+export const sessionOpened = receiptType({
+  type: 'session.opened',
+  did: 'opened a session',
+  creates: 'ses',
+  data: NoData,
+  body: name,
+});
+
+/** Tokens are 256 random bits, so their hashes can stand in the clear. */
+export const agentCreated = receiptType({
+  type: 'agent.created',
+  did: 'created an agent',
+  creates: 'agent',
+  data: z.object({ tokenHash: z.string(), spaces: z.array(z.string()) }),
+  body: name,
+});
+
+export const agentChanged = receiptType({
+  type: 'agent.changed',
+  did: 'changed an agent',
+  data: z.object({
+    tokenHash: z.string().optional(),
+    spaces: z.array(z.string()).optional(),
+    state: AgentState.optional(),
+  }),
+  body: name,
+});
+
+/** The first owner has no body, and is called "owner" until renamed. */
+export const personAdded = receiptType({
+  type: 'person.added',
+  did: 'added a person',
+  creates: 'person',
+  data: z.object({ role: PersonRole, tokenHash: z.string().optional() }),
+  body: name,
+});
+
+/** A `tokenHash` of null takes the token away. */
+export const personChanged = receiptType({
+  type: 'person.changed',
+  did: 'changed a person',
+  data: z.object({
+    role: PersonRole.optional(),
+    tokenHash: z.string().nullable().optional(),
+    state: AgentState.optional(),
+  }),
+  body: name,
+});

@@ -1,0 +1,74 @@
+import { z } from 'zod';
+import { Channel, Trigger } from '../vocabulary.ts';
+
+/**
+ * The clear half of a receipt, and a leaf of the Merkle tree. It outlives every purge, so it holds
+ * ids, numbers and words of our own: no user text, and no hash of any.
+ */
+export const Header = z.object({
+  /** From 1, with no gaps. Order comes from this, never from the clock. */
+  seq: z.int(),
+  /** Milliseconds since 1970. */
+  at: z.int(),
+  type: z.string(),
+  /** The thing that this receipt creates. */
+  id: z.string().optional(),
+  /** The thing that it changes. */
+  target: z.string().optional(),
+  /** Absent when the runtime acted on its own. */
+  actor: z.string().optional(),
+  channel: Channel,
+  trigger: Trigger.optional(),
+  space: z.string().optional(),
+  session: z.string().optional(),
+  /** The task that it happened in. */
+  parent: z.string().optional(),
+  /** What its body was made from. A purge of one of these takes this item too. */
+  sources: z.array(z.string()).optional(),
+  /** What was given to an agent or put in an export. */
+  served: z.array(z.string()).optional(),
+  /** Receipts whose keys this one destroys. */
+  erases: z.array(z.int()).optional(),
+  tokens: z.int().optional(),
+  data: z.record(z.string(), z.unknown()),
+  /** The hash is of the ciphertext, because a short text can be guessed from its plain hash. */
+  sealed: z.object({ slot: z.int(), hash: z.string() }).optional(),
+});
+export type Header<Data = Record<string, unknown>> = Omit<z.infer<typeof Header>, 'data'> & { data: Data };
+
+export interface Receipt<Data = Record<string, unknown>, Body = unknown> {
+  readonly header: Header<Data>;
+  /** Absent when the receipt has none, when it was purged, and when its key is damaged. */
+  readonly body?: Body;
+}
+
+/**
+ * What a purge makes of a body. The first five are counted; `summary` is text made from turns.
+ * A `name` stands alone, a `note` goes with its `target`, and `kept` (policies, holds) is never purged.
+ */
+export type ItemClass = 'memory' | 'task' | 'turn' | 'query' | 'summary' | 'name' | 'note' | 'kept';
+
+export interface ReceiptType<Data = Record<string, unknown>, Body = unknown> {
+  /** Stored for good: `noun.past-participle`. */
+  readonly type: string;
+  /** Completes "{actor} …" in the ledger screen and in reports: "wrote a memory". */
+  readonly did: string;
+  /** The prefix of the id that it creates, unless it has a `target`. */
+  readonly creates?: string;
+  readonly data: z.ZodType<Data>;
+  /** Everything that a person or an agent typed. */
+  readonly body?: { readonly item: ItemClass; readonly schema: z.ZodType<Body> };
+}
+
+export const receiptType = <Data extends Record<string, unknown>, Body = never>(
+  type: ReceiptType<Data, Body>,
+): ReceiptType<Data, Body> => type;
+
+export type ReceiptOf<T> = T extends ReceiptType<infer Data, infer Body> ? Receipt<Data, Body> : never;
+
+export const isReceipt = <Data, Body>(
+  receipt: Receipt<unknown>,
+  type: ReceiptType<Data, Body>,
+): receipt is Receipt<Data, Body> => receipt.header.type === type.type;
+
+export const NoData = z.object({});

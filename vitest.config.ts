@@ -1,0 +1,13 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['{shared,runtime,renderer,electron,clients,scripts,bench}/**/*.test.ts'],
+    globalSetup: 'e2e/support/build.ts',
+    // Most files start a real Chromium. The limits only catch hangs; no test measures time.
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    expect: { poll: { timeout: 30_000 } },
+    maxWorkers: 2,
+  },
+});
