@@ -1,0 +1,135 @@
+// Hooks load this on every call, so it imports next to nothing.
+import { randomBytes } from 'node:crypto';
+import { chmodSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
+import envPaths from 'env-paths';
+import { type Birth, isRunning, ownBirth } from './process.ts';
+
+export const FORMAT = 1;
+const MARKER = 'memdesk.json';
+const LITTER = new Set(['.DS_Store', 'Thumbs.db', 'desktop.ini', 'lost+found']);
+
+export function defaultDataDir(): string {
+  return resolve(process.env.MEMDESK_DATA_DIR || envPaths('memdesk', { suffix: '' }).data);
+}
+
+export class FolderInUse extends Error {
+  override readonly name = 'FolderInUse';
+
+  /** `url` is absent while the other runtime is still starting. */
+  constructor(
+    dataDir: string,
+    readonly pid: number,
+    readonly url?: string,
+  ) {
+    super(
+      `memdesk is already running on ${dataDir} (process ${pid}${url ? `, ${url}` : ''}). Use that one, stop it, or choose another folder with --data-dir.`,
+    );
+  }
+}
+
+interface Claim {
+  readonly pid: number;
+  readonly birth: Birth;
+  /** False while it is still looking for rivals. */
+  readonly held: boolean;
+  readonly url?: string;
+}
+
+function readJson<Value>(path: string): Partial<Value> | undefined {
+  try {
+    return JSON.parse(readFileSync(path, 'utf8')) ?? undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function claimsIn(dataDir: string): { path: string; claim?: Claim }[] {
+  const folder = join(dataDir, 'run');
+  let names: string[];
+  try {
+    names = readdirSync(folder).filter((name) => name.endsWith('.json'));
+  } catch {
+    return [];
+  }
+  return names.map((name) => {
+    const path = join(folder, name);
+    const claim = readJson<Claim>(path);
+    const live = claim?.pid !== undefined && isRunning(claim.pid, claim.birth);
+    return { path, claim: live ? (claim as Claim) : undefined };
+  });
+}
+
+/** The runtime that serves this folder, once it is ready. */
+export function findRuntime(dataDir: string): { url: string; pid: number } | undefined {
+  for (const { claim } of claimsIn(dataDir)) {
+    if (claim?.url) return { url: claim.url, pid: claim.pid };
+  }
+  return undefined;
+}
+
+/** Throws, having changed nothing, unless the folder is empty or of a format that this release reads. */
+export function checkFormat(dataDir: string): void {
+  const format = readJson<{ format: number }>(join(dataDir, MARKER))?.format;
+  if (format !== undefined && format > FORMAT) {
+    throw new Error(
+      `${dataDir} has format ${format}, and this memdesk reads format ${FORMAT}. Nothing was changed. Update memdesk.`,
+    );
+  }
+  const names = readdirSync(dataDir).filter((name) => !LITTER.has(name));
+  const ours = names.includes(MARKER) || (names.includes('keys') && names.includes('journal'));
+  if (names.length > 0 && !ours) {
+    throw new Error(
+      `${dataDir} holds other files and is not a memdesk data folder. Nothing was changed. Choose an empty or new folder with --data-dir.`,
+    );
+  }
+}
+
+function prepare(dataDir: string): void {
+  try {
+    mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+    checkFormat(dataDir);
+    chmodSync(dataDir, 0o700);
+    if (readJson<{ format: number }>(join(dataDir, MARKER))?.format !== FORMAT) {
+      writeFileSync(join(dataDir, MARKER), `${JSON.stringify({ format: FORMAT })}\n`, { flush: true });
+    }
+    mkdirSync(join(dataDir, 'run'), { recursive: true });
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (!code) throw error;
+    throw new Error(
+      `${dataDir} can't be used as a data folder (${code}). Choose a folder that you can write to with --data-dir.`,
+    );
+  }
+}
+
+/**
+ * Takes the folder for this process. Each contender writes a claim of its own and then looks for others,
+ * so two can never both win, and nobody deletes a claim but its owner or someone who saw it dead.
+ */
+export async function claimFolder(dataDir: string): Promise<{ publish(url: string): void; release(): void }> {
+  prepare(dataDir);
+  const own = join(dataDir, 'run', `${process.pid}-${randomBytes(4).toString('hex')}.json`);
+  const birth = ownBirth();
+  const release = () => rmSync(own, { force: true });
+  const state = (held: boolean, url?: string) => {
+    writeFileSync(`${own}.new`, JSON.stringify({ pid: process.pid, birth, held, url } satisfies Claim));
+    renameSync(`${own}.new`, own);
+  };
+
+  for (let attempt = 1; ; attempt++) {
+    state(false);
+    const others = claimsIn(dataDir).filter(({ path }) => path !== own);
+    const rivals = others.flatMap(({ claim }) => claim ?? []);
+    if (rivals.length === 0) {
+      state(true);
+      for (const { path } of others) rmSync(path, { force: true });
+      return { publish: (url) => state(true, url), release };
+    }
+    release();
+    const holder = rivals.find((rival) => rival.held) ?? (attempt >= 50 ? rivals[0] : undefined);
+    if (holder) throw new FolderInUse(dataDir, holder.pid, holder.url);
+    await pause(Math.random() * 50);
+  }
+}

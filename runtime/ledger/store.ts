@@ -1,0 +1,32 @@
+/** A commit's bytes, under the sequence number of its first receipt. */
+export type Row = readonly [first: number, bytes: Buffer];
+
+/** All that the ledger asks of a database. Bytes come back unchecked: the ledger checks them itself. */
+export interface LedgerStore {
+  /** All or none, replacing rows with the same keys. Resolves when the transaction has completed. */
+  put(rows: readonly Row[]): Promise<void>;
+  /** Those of the rows that exist. */
+  get(firsts: readonly number[]): Promise<Row[]>;
+  /** Every row from this key on, in order. */
+  from(first: number): AsyncIterable<Row>;
+  last(): Promise<Row | undefined>;
+  /** Replaces a database that can't be opened with an empty one. */
+  reset(): Promise<void>;
+
+  putCache(entries: readonly (readonly [name: string, value: Uint8Array])[]): Promise<void>;
+  scanCache(prefix: string): AsyncIterable<readonly [name: string, value: Buffer]>;
+  deleteCache(prefix: string): Promise<void>;
+
+  /** The database came back after a failure, perhaps without some of its rows. */
+  onRestart(listener: () => void): void;
+  close(): Promise<void>;
+}
+
+export class StoreFailure extends Error {
+  override readonly name = 'StoreFailure';
+
+  /** `code` is `PageClosed`, or the name of IndexedDB's exception. */
+  constructor(readonly code: string) {
+    super(`The database failed with ${code}.`);
+  }
+}
