@@ -44,6 +44,8 @@ export type RuntimeStatus = z.infer<typeof RuntimeStatus>;
 /** The data of each server-sent event on `GET /v1/events`: a sign to read again, with no content. */
 export interface ChangeEvent {
   receipts: number;
+  /** Grows with each purge, after which a reader should drop all that it has cached. */
+  purges: number;
 }
 
 export const getStatus = operation({

@@ -1,0 +1,26 @@
+import { afterAll } from 'vitest';
+import { startRuntime } from '../../runtime/start.ts';
+import { createTestApp } from './app.ts';
+
+/** The runtime inside Vitest, on real Chromium, with a clock that `app.advance(ms)` moves. */
+export async function startApp({ dataDir = undefined, ...options } = {}) {
+  let ahead = 0;
+  const now = () => Date.now() + ahead;
+  const app = await createTestApp(async (folder) => {
+    const runtime = await startRuntime({ dataDir: folder, port: 0, now, ...options });
+    return { url: runtime.url, runtime, stop: () => runtime.close() };
+  }, dataDir);
+  return Object.assign(app, {
+    now,
+    advance(ms) {
+      ahead += ms;
+    },
+  });
+}
+
+/** One runtime for a whole test file: `const app = await sharedApp()` at its top. */
+export async function sharedApp(options = {}) {
+  const app = await startApp(options);
+  afterAll(() => app.close());
+  return app;
+}

@@ -1,0 +1,51 @@
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import { fileURLToPath } from 'node:url';
+import { createTestApp } from './app.ts';
+
+export const CLI = fileURLToPath(new URL('../../bin/memdesk.js', import.meta.url));
+
+/** Runs the built CLI to its end. */
+export function runCli(args, { input = '', env = {}, cwd = undefined } = {}) {
+  return new Promise((resolve) => {
+    const options = { env: { ...process.env, ...env }, cwd, maxBuffer: 2 ** 28 };
+    const child = execFile(process.execPath, [CLI, ...args], options, (error, stdout, stderr) =>
+      resolve({ code: error?.code ?? 0, stdout, stderr }),
+    );
+    child.stdin.end(input);
+  });
+}
+
+async function serve(dataDir, args, env) {
+  const child = spawn(
+    process.execPath,
+    [CLI, 'serve', '--data-dir', dataDir, '--port', '0', '--json', ...args],
+    {
+      env: { ...process.env, ...env },
+      stdio: ['ignore', 'pipe', 'pipe'],
+    },
+  );
+  const exited = once(child, 'close');
+  let log = '';
+  child.stderr.on('data', (chunk) => {
+    log += chunk;
+  });
+  const [line] = await Promise.race([
+    once(createInterface(child.stdout), 'line'),
+    exited.then(([code]) => Promise.reject(new Error(`memdesk serve ended with ${code}: ${log}`))),
+  ]);
+  return {
+    ...JSON.parse(line),
+    dataDir: args.includes('--demo') ? `${dataDir}-demo` : dataDir,
+    log: () => log,
+    async stop(signal) {
+      child.kill(signal);
+      await exited;
+    },
+  };
+}
+
+/** The built runtime as a process of its own: for Playwright, benchmarks, and `app.stop('SIGKILL')`. */
+export const spawnApp = ({ dataDir = undefined, args = [], env = {} } = {}) =>
+  createTestApp((folder) => serve(folder, args, env), dataDir);

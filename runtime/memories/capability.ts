@@ -1,0 +1,88 @@
+import { instant, paginate } from '../../shared/api/fields.ts';
+import * as api from '../../shared/api/memories.ts';
+import { type Actor, isAgent } from '../actors/actor.ts';
+import { recordCall } from '../calls/record.ts';
+import type { Core } from '../core/core.ts';
+import { type Capability, handle } from '../core/handler.ts';
+import type { Transaction } from '../ledger/contract.ts';
+import { Spaces } from '../spaces/spaces.ts';
+import { filterMemories, foldersBelow } from './browse.ts';
+import { Decisions } from './decisions.ts';
+import { MemoryEdits } from './edits.ts';
+import { Memories } from './memories.ts';
+import { inService, statusOf, waiting } from './memory.ts';
+import { notServed } from './refusals.ts';
+import { memoryTools } from './tools.ts';
+import { MemoryViews } from './views.ts';
+
+export default function memoriesCapability(core: Core): Capability {
+  const memories = core.use(Memories);
+  const edits = core.use(MemoryEdits);
+  const decisions = core.use(Decisions);
+  const views = core.use(MemoryViews);
+  const spaces = core.use(Spaces);
+
+  function serve(tx: Transaction, agent: Actor, id: string): api.MemoryView {
+    const memory = memories.require(agent, id);
+    const served = inService(memory);
+    if (!served) throw notServed(statusOf(memory));
+    const items = [{ id, version: served.version, tokens: served.tokens, why: 'asked' }];
+    recordCall(tx, { via: 'read', space: memory.space, items });
+    return views.whole(memory);
+  }
+
+  return {
+    handlers: [
+      handle(api.writeMemory, (input, { actor, answer }) => answer((tx) => edits.create(tx, actor, input))),
+      handle(api.writeMemories, (input, { actor, answer }) =>
+        answer(async (tx) => {
+          const results = [];
+          for (const memory of input.memories) results.push(await edits.create(tx, actor, memory));
+          return { results };
+        }),
+      ),
+      handle(api.editMemory, (input, { actor, answer }) => answer((tx) => edits.edit(tx, actor, input))),
+      handle(api.approveMemory, (input, { actor, answer }) =>
+        answer((tx) => decisions.approve(tx, actor, input)),
+      ),
+      handle(api.rejectMemory, (input, { actor, answer }) =>
+        answer((tx) => decisions.reject(tx, actor, input)),
+      ),
+      handle(api.pinMemory, (input, { actor, answer }) =>
+        answer((tx) => decisions.setPinned(tx, actor, input, true)),
+      ),
+      handle(api.unpinMemory, (input, { actor, answer }) =>
+        answer((tx) => decisions.setPinned(tx, actor, input, false)),
+      ),
+      handle(api.archiveMemory, (input, { actor, answer }) =>
+        answer((tx) => decisions.setArchived(tx, actor, input, true)),
+      ),
+      handle(api.restoreMemory, (input, { actor, answer }) =>
+        answer((tx) => decisions.setArchived(tx, actor, input, false)),
+      ),
+
+      handle(api.getMemory, ({ id }, { actor, write }) =>
+        isAgent(actor) ? write((tx) => serve(tx, actor, id)) : views.whole(memories.require(actor, id)),
+      ),
+      handle(api.searchMemories, (input, { actor }) => {
+        const found = filterMemories(memories.inSpace(spaces.require(actor, input.space)), input);
+        return paginate(found.reverse(), input, (memory) => views.row(memory));
+      }),
+      handle(api.listFolders, (input, { actor }) => {
+        const found = filterMemories(memories.inSpace(spaces.require(actor, input.space)), input);
+        const { folders, unfiled } = foldersBelow(found, input.path);
+        return { ...paginate(folders, input, (folder) => folder), unfiled };
+      }),
+      handle(api.listVersions, (input, { actor }) => {
+        const memory = memories.require(actor, input.id);
+        return paginate(memory.versions.toReversed(), input, (version) => views.version(memory, version));
+      }),
+    ],
+    tools: memoryTools,
+    status() {
+      const times = [...memories.waiting()].flatMap(waiting).map(({ at }) => at);
+      const oldestAt = times.length > 0 ? instant(times.reduce((a, b) => Math.min(a, b))) : undefined;
+      return { memories: memories.size, review: { pending: times.length, oldestAt } };
+    },
+  };
+}

@@ -1,0 +1,175 @@
+import type { approveMemory, Change, rejectMemory, WriteResult } from '../../shared/api/memories.ts';
+import type { ParsedOf } from '../../shared/api/operation.ts';
+import { Problem } from '../../shared/problem.ts';
+import {
+  memoryApproved,
+  memoryArchived,
+  memoryPinned,
+  memoryRejected,
+  memoryRestored,
+  memoryUnpinned,
+} from '../../shared/receipts/memories.ts';
+import type { Status } from '../../shared/vocabulary.ts';
+import { type Actor, isAgent } from '../actors/actor.ts';
+import { Budgets } from '../budgets/budgets.ts';
+import type { Core } from '../core/core.ts';
+import type { Transaction } from '../ledger/contract.ts';
+import { Memories } from './memories.ts';
+import { type Memory, statusOf, type Version, waiting } from './memory.ts';
+import { ownTrigger } from './provenance.ts';
+import { stale, wrongStatus } from './refusals.ts';
+import { MemoryWriter } from './writer.ts';
+
+type Input = ParsedOf<typeof rejectMemory>;
+
+/** What people decide about a memory, and an agent's requests to archive or restore one. */
+export class Decisions {
+  readonly #memories: Memories;
+  readonly #writer: MemoryWriter;
+  readonly #budgets: Budgets;
+
+  constructor(core: Core) {
+    this.#memories = core.use(Memories);
+    this.#writer = core.use(MemoryWriter);
+    this.#budgets = core.use(Budgets);
+  }
+
+  async approve(tx: Transaction, actor: Actor, input: ParsedOf<typeof approveMemory>): Promise<WriteResult> {
+    const memory = this.#memories.require(actor, input.id);
+    const proposal = waitingVersion(memory, input.version);
+    if (memory.quarantined) throw wrongStatus('quarantined', 'Lift the quarantine first.');
+    if (memory.current && (input.over ?? proposal.base) !== memory.current.version)
+      throw overtaken(memory.current);
+
+    if (input.text !== undefined && input.text !== proposal.content.text && proposal.change === 'text') {
+      const content = { ...proposal.content, text: input.text, triggerDetail: undefined };
+      const edit = {
+        actor,
+        trigger: 'manual',
+        space: memory.space,
+        kind: memory.kind,
+        content,
+        memory,
+      } as const;
+      const written = await this.#writer.write(tx, edit, proposal);
+      const { receipt } = record(
+        tx,
+        memoryApproved,
+        actor,
+        { ...input, version: written.version },
+        memory,
+        written.status,
+      );
+      return { ...written, receipt };
+    }
+
+    const archived = proposal.change === 'text' ? memory.archived : proposal.change === 'archive';
+    const pinned = memory.current ? memory.pinned : memory.kind === 'constraint';
+    const note =
+      pinned && !archived ? this.#budgets.admitPin(tx, memory.space, proposal.tokens, memory.id) : undefined;
+    const result = record(tx, memoryApproved, actor, input, memory, archived ? 'archived' : 'active');
+    const inService = proposal.change === 'text' ? proposal : memory.current;
+    return { ...result, version: inService?.version ?? result.version, note };
+  }
+
+  reject(tx: Transaction, actor: Actor, input: Input): WriteResult {
+    const memory = this.#memories.require(actor, input.id);
+    waitingVersion(memory, input.version);
+    return record(tx, memoryRejected, actor, input, memory, 'rejected');
+  }
+
+  setPinned(tx: Transaction, actor: Actor, input: Input, pinned: boolean): WriteResult {
+    const memory = this.#memories.require(actor, input.id);
+    const { tokens } = currentVersion(memory, input.version);
+    const status = statusOf(memory);
+    if (pinned && status !== 'active') throw wrongStatus(status, 'Only an active one can be pinned.');
+    const note = pinned ? this.#budgets.admitPin(tx, memory.space, tokens, memory.id) : undefined;
+    return { ...record(tx, pinned ? memoryPinned : memoryUnpinned, actor, input, memory, status), note };
+  }
+
+  /** An agent does this at once to its own unreviewed memory; for any other, its request waits. */
+  async setArchived(tx: Transaction, actor: Actor, input: Input, archived: boolean): Promise<WriteResult> {
+    const memory = this.#memories.require(actor, input.id);
+    const status = statusOf(memory);
+    const isOwn = !memory.vouched && memory.versions.every((one) => one.actor === actor.id);
+    if (archived && status === 'pending' && isOwn) return this.reject(tx, actor, input);
+    const current = currentVersion(memory, input.version);
+    if (status !== (archived ? 'active' : 'archived')) {
+      throw wrongStatus(
+        status,
+        archived ? 'Only an active one can be archived.' : 'Only an archived one can be restored.',
+      );
+    }
+    if (isAgent(actor) && !isOwn)
+      return this.#request(tx, actor, memory, current, archived ? 'archive' : 'restore');
+    const note =
+      !archived && memory.pinned ? this.#budgets.admitPin(tx, memory.space, current.tokens) : undefined;
+    const type = archived ? memoryArchived : memoryRestored;
+    return { ...record(tx, type, actor, input, memory, archived ? 'archived' : 'active'), note };
+  }
+
+  #request(tx: Transaction, actor: Actor, memory: Memory, { content }: Version, change: Change) {
+    const { space, kind } = memory;
+    const earlier = waiting(memory).find((one) => one.change === change && one.actor === actor.id);
+    const proposal = {
+      actor,
+      trigger: ownTrigger(actor),
+      space,
+      kind,
+      content,
+      memory,
+      change,
+      mustWait: true,
+    };
+    return this.#writer.write(tx, proposal, earlier);
+  }
+}
+
+function record(
+  tx: Transaction,
+  type: typeof memoryApproved,
+  actor: Actor,
+  { id, version, reason }: Input,
+  { space }: Memory,
+  status: Status,
+): WriteResult {
+  // To reject an agent's edit says nothing for the version that stays in service.
+  const vouched = (!isAgent(actor) && type !== memoryRejected) || undefined;
+  const body = reason === undefined ? undefined : { reason };
+  const { seq } = tx.append(type, {
+    target: id,
+    space,
+    trigger: ownTrigger(actor),
+    data: { version, vouched },
+    body,
+  });
+  return { id, version, status, receipt: seq };
+}
+
+function waitingVersion(memory: Memory, version: number): Version {
+  const found = memory.versions[version - 1];
+  if (found?.state === 'pending') return found;
+  const why = found ? `it was ${found.state} already` : 'there is no such version';
+  throw new Problem(
+    409,
+    'stale',
+    `version: ${version} doesn't wait for review; ${why}. Read the memory again.`,
+    {
+      field: 'version',
+    },
+  );
+}
+
+function currentVersion(memory: Memory, version: number): Version {
+  if (!memory.current) throw wrongStatus(statusOf(memory), 'It has never been in service.');
+  if (memory.current.version !== version) throw stale(memory);
+  return memory.current;
+}
+
+const overtaken = ({ version }: Version) =>
+  new Problem(
+    409,
+    'conflict',
+    `This change was made before version ${version} entered service. Reject it, or send "over": ${version} to replace that version.`,
+    { field: 'version', version },
+  );

@@ -1,0 +1,66 @@
+import type { editMemory, WriteResult, writeMemory } from '../../shared/api/memories.ts';
+import type { ParsedOf } from '../../shared/api/operation.ts';
+import { invalid, Problem } from '../../shared/problem.ts';
+import { type Actor, isAgent } from '../actors/actor.ts';
+import type { Core } from '../core/core.ts';
+import type { ReceiptIndex, Transaction } from '../ledger/contract.ts';
+import { Sessions } from '../sessions/sessions.ts';
+import { Memories } from './memories.ts';
+import { type Memory, shown, statusOf, waiting } from './memory.ts';
+import { checkSources, readTrigger } from './provenance.ts';
+import { notServed, stale } from './refusals.ts';
+import { MemoryWriter } from './writer.ts';
+
+/** Turns a caller's request to write or edit into a proposal. */
+export class MemoryEdits {
+  readonly #memories: Memories;
+  readonly #sessions: Sessions;
+  readonly #writer: MemoryWriter;
+  readonly #index: ReceiptIndex;
+
+  constructor(core: Core) {
+    this.#memories = core.use(Memories);
+    this.#sessions = core.use(Sessions);
+    this.#writer = core.use(MemoryWriter);
+    this.#index = core.ledger.index;
+  }
+
+  create(tx: Transaction, actor: Actor, input: ParsedOf<typeof writeMemory>): Promise<WriteResult> {
+    const { kind, text, path, subjects, occurredAt, attributes, derivedFrom: sources } = input;
+    const { trigger, detail: triggerDetail } = readTrigger(actor, input.trigger);
+    const place = this.#sessions.enter(tx, actor, input);
+    checkSources(this.#index, place.space, sources);
+    const content = { text, path, subjects, occurredAt, attributes, triggerDetail };
+    return this.#writer.write(tx, { ...place, actor, trigger, sources, kind, content });
+  }
+
+  edit(tx: Transaction, actor: Actor, input: ParsedOf<typeof editMemory>): Promise<WriteResult> {
+    const { id, version, session, trigger: given, derivedFrom: sources, ...fields } = input;
+    const memory = this.#memories.require(actor, id);
+    const from = editable(actor, memory, version);
+    if (Object.keys(fields).length === 0) throw invalid('text', 'is missing. Give the new text.');
+    const { trigger, detail: triggerDetail } = readTrigger(actor, given);
+    const place = this.#sessions.enter(tx, actor, { space: memory.space, session });
+    checkSources(this.#index, memory.space, sources);
+    const content = { ...from.content, ...fields, triggerDetail };
+    const proposal = { ...place, actor, trigger, sources, kind: memory.kind, content, memory };
+    return this.#writer.write(tx, proposal, from.state === 'pending' ? from : undefined);
+  }
+}
+
+/** An edit starts from the version in service or from one that waits: for an agent, only its own. */
+function editable(actor: Actor, memory: Memory, version: number) {
+  const status = statusOf(memory);
+  const proposals = waiting(memory).filter(
+    (one) => one.change === 'text' && (!isAgent(actor) || one.actor === actor.id),
+  );
+  if (isAgent(actor) && status !== 'active' && !(status === 'pending' && proposals.length > 0))
+    throw notServed(status);
+  if (status === 'quarantined') {
+    throw new Problem(409, 'quarantined', 'This memory is quarantined. Lift the quarantine first.');
+  }
+  const proposal = proposals.find((one) => one.version === version);
+  const isFresh = proposal ? proposal.base === memory.current?.version : version === shown(memory).version;
+  if (!isFresh) throw stale(memory);
+  return proposal ?? shown(memory);
+}

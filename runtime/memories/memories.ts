@@ -1,0 +1,120 @@
+import { notFound, purged } from '../../shared/problem.ts';
+import * as receipts from '../../shared/receipts/memories.ts';
+import type { Receipt, ReceiptType } from '../../shared/receipts/receipt.ts';
+import { type Actor, reaches } from '../actors/actor.ts';
+import type { Core } from '../core/core.ts';
+import { Signal } from '../core/signal.ts';
+import type { ReceiptIndex } from '../ledger/contract.ts';
+import { Quarantines } from '../quarantine/quarantines.ts';
+import { inService, type Memory, waiting } from './memory.ts';
+import { reduceMemory } from './reducer.ts';
+
+const TYPES: readonly ReceiptType[] = [
+  receipts.memoryWritten,
+  receipts.memoryApproved,
+  receipts.memoryRejected,
+  receipts.memoryPinned,
+  receipts.memoryUnpinned,
+  receipts.memoryArchived,
+  receipts.memoryRestored,
+];
+
+/** Every memory that isn't purged, in RAM. */
+export class Memories {
+  /** After each change to a memory, during the replay too. Indexes follow this. */
+  readonly changed = new Signal<[Memory]>();
+  /** A listener must drop all that it holds of the memory. */
+  readonly purged = new Signal<[Memory]>();
+  readonly #memories = new Map<string, Memory>();
+  readonly #spaces = new Map<string, { all: Set<Memory>; pins: Set<Memory> }>();
+  readonly #waiting = new Set<Memory>();
+  readonly #index: ReceiptIndex;
+
+  constructor(core: Core) {
+    const { ledger } = core;
+    this.#index = ledger.index;
+    for (const type of TYPES) ledger.on(type, (receipt) => this.#apply(receipt));
+    ledger.onErased((seqs) => {
+      for (const seq of seqs) this.#forget(seq);
+    });
+    const quarantines = core.use(Quarantines);
+    quarantines.changed.listen((ids) => {
+      for (const memory of ids.flatMap((id) => this.get(id) ?? [])) {
+        memory.quarantined = quarantines.has(memory.id);
+        this.#file(memory);
+      }
+    });
+  }
+
+  get size(): number {
+    return this.#memories.size;
+  }
+
+  get(id: string): Memory | undefined {
+    return this.#memories.get(id);
+  }
+
+  /** 404 if it isn't in a space that the actor reaches, 410 if it was purged. */
+  require(actor: Actor, id: string): Memory {
+    const memory = this.get(id);
+    if (memory && reaches(actor, memory.space)) return memory;
+    const creator = this.#index.creator(id);
+    const wasMemory = creator?.type === receipts.memoryWritten.type && reaches(actor, creator.space);
+    throw wasMemory ? purged('memory') : notFound('memory');
+  }
+
+  /** Of every status, oldest first. */
+  all(): Iterable<Memory> {
+    return this.#memories.values();
+  }
+
+  inSpace(space: string): Iterable<Memory> {
+    return this.#spaces.get(space)?.all ?? [];
+  }
+
+  /** The pins in service, oldest first. */
+  pins(space: string): Memory[] {
+    return [...(this.#spaces.get(space)?.pins ?? [])].sort((a, b) => a.versions[0].seq - b.versions[0].seq);
+  }
+
+  /** Those with a version that waits for review. */
+  waiting(): Iterable<Memory> {
+    return this.#waiting;
+  }
+
+  #apply(receipt: Receipt): void {
+    const { seq, type, target = '' } = receipt.header;
+    if (type === receipts.memoryWritten.type && this.#index.entry(seq)?.body === 'erased') return;
+    const memory = reduceMemory(this.get(target), receipt);
+    if (memory) this.#file(memory);
+  }
+
+  #file(memory: Memory): void {
+    const space = this.#spaces.get(memory.space) ?? { all: new Set(), pins: new Set() };
+    this.#spaces.set(memory.space, space);
+    this.#memories.set(memory.id, memory);
+    space.all.add(memory);
+    toggle(space.pins, memory, memory.pinned && inService(memory) !== undefined);
+    toggle(this.#waiting, memory, !memory.quarantined && waiting(memory).length > 0);
+    this.changed.raise(memory);
+  }
+
+  #forget(seq: number): void {
+    const entry = this.#index.entry(seq);
+    const memory = this.get(entry?.target ?? entry?.id ?? '');
+    if (!memory) return;
+    if (entry?.type !== receipts.memoryWritten.type) {
+      for (const { decision } of memory.versions) if (decision?.seq === seq) decision.reason = undefined;
+      return;
+    }
+    const space = this.#spaces.get(memory.space);
+    for (const set of [space?.all, space?.pins, this.#waiting]) set?.delete(memory);
+    this.#memories.delete(memory.id);
+    this.purged.raise(memory);
+  }
+}
+
+function toggle<T>(set: Set<T>, member: T, present: boolean): void {
+  if (present) set.add(member);
+  else set.delete(member);
+}

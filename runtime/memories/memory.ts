@@ -1,0 +1,68 @@
+import type { Change, VersionState } from '../../shared/api/memories.ts';
+import type { Finding } from '../../shared/findings.ts';
+import type { MemoryContent } from '../../shared/receipts/memories.ts';
+import type { Channel, Kind, Status, Trigger } from '../../shared/vocabulary.ts';
+
+export interface Version {
+  readonly version: number;
+  readonly seq: number;
+  readonly at: number;
+  readonly actor: string | undefined;
+  readonly channel: Channel;
+  readonly trigger: Trigger;
+  readonly session: string | undefined;
+  readonly task: string | undefined;
+  readonly sources: readonly string[];
+  readonly base: number | undefined;
+  readonly change: Change;
+  readonly tokens: number;
+  readonly rule: string | undefined;
+  readonly findings: readonly Finding[];
+  readonly content: MemoryContent;
+  untrusted: boolean;
+  state: VersionState;
+  decision?: {
+    readonly actor: string | undefined;
+    readonly at: number;
+    readonly seq: number;
+    reason?: string;
+  };
+}
+
+export interface Memory {
+  readonly id: string;
+  readonly space: string;
+  readonly kind: Kind;
+  /** Oldest first: version N is at N - 1. */
+  readonly versions: [Version, ...Version[]];
+  /** The version in service, or last in service. */
+  current: Version | undefined;
+  archived: boolean;
+  quarantined: boolean;
+  pinned: boolean;
+  /** A person wrote, approved, pinned, archived or restored it, so an agent's change to it waits. */
+  vouched: boolean;
+  updatedAt: number;
+}
+
+/** What a version holds when its key is damaged. Such a version is never served. */
+export const UNREADABLE: MemoryContent = { text: '(This version is unreadable: its key is damaged.)' };
+
+export const latest = (memory: Memory): Version => memory.versions.at(-1) ?? memory.versions[0];
+
+export const waiting = (memory: Memory): Version[] =>
+  memory.versions.filter(({ state }) => state === 'pending');
+
+/** The version that stands for the memory on screen. */
+export const shown = (memory: Memory): Version => memory.current ?? latest(memory);
+
+export function statusOf(memory: Memory): Exclude<Status, 'purged'> {
+  if (memory.quarantined) return 'quarantined';
+  if (memory.archived) return 'archived';
+  if (memory.current) return 'active';
+  return latest(memory).state === 'pending' ? 'pending' : 'rejected';
+}
+
+/** The only text of a memory that an agent may be given. */
+export const inService = (memory: Memory): Version | undefined =>
+  statusOf(memory) === 'active' && memory.current?.content !== UNREADABLE ? memory.current : undefined;

@@ -1,0 +1,92 @@
+import { resolve } from 'node:path';
+import type { Notice } from '../shared/api/notices.ts';
+import type { RuntimeStatus } from '../shared/api/status.ts';
+import { SignIn } from './actors/sign-in.ts';
+import { startApp } from './app.ts';
+import { Core } from './core/core.ts';
+import { Notices } from './core/notices.ts';
+import { Signal } from './core/signal.ts';
+import { claimFolder } from './folder/folder.ts';
+import { createRouter } from './http/router.ts';
+import { DEFAULT_PORT, listen } from './http/server.ts';
+import { openLedger } from './ledger/open.ts';
+import { browserHost } from './shell/browser-host.ts';
+import type { StoreHost } from './store/host.ts';
+
+export interface RuntimeOptions {
+  readonly dataDir: string;
+  /** 0 takes any free port. */
+  readonly port?: number;
+  /** Labels the data folder as a demo, and fills it if it is new. */
+  readonly demo?: boolean;
+  /** By default, an installed browser. */
+  readonly storeHost?: StoreHost;
+  readonly embeddings?: string;
+  /** What the shell has to tell the user. */
+  readonly notices?: readonly Notice[];
+  readonly onNotice?: (notice: Notice) => void;
+  readonly now?: () => number;
+}
+
+export interface Runtime {
+  readonly url: string;
+  /** A new one-time link that opens the inspector as the owner. */
+  signInLink(): string;
+  status(): RuntimeStatus;
+  /** Returns the way to stop listening. */
+  onChange(listener: () => void): () => void;
+  close(): Promise<void>;
+}
+
+export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
+  const { demo = false, now = Date.now, embeddings } = options;
+  const dataDir = resolve(options.dataDir);
+  const changes = new Signal();
+  const notices = new Notices(changes);
+  if (options.onNotice) notices.posted.listen(options.onNotice);
+  for (const notice of options.notices ?? []) notices.post(notice);
+
+  // Undone last to first, after a failed start as at the end.
+  const undo: (() => void | Promise<void>)[] = [];
+  async function unwind() {
+    for (let step = undo.pop(); step; step = undo.pop()) await step();
+  }
+
+  try {
+    const folder = await claimFolder(dataDir);
+    undo.push(() => folder.release());
+    const server = await listen(options.port ?? DEFAULT_PORT);
+    undo.push(() => server.close());
+    const host = options.storeHost ?? browserHost(dataDir);
+    const ledger = await openLedger({ dataDir, host, now, notices });
+    undo.push(() => ledger.close());
+    const { url } = server;
+    const core = new Core(
+      ledger,
+      now,
+      { dataDir, url, demo, shell: host.name, embeddings },
+      notices,
+      changes,
+    );
+    const app = await startApp(core);
+    undo.push(() => app.stop());
+    server.serve(createRouter(app));
+    undo.push(() => server.drain());
+    folder.publish(url);
+
+    let closing: Promise<void> | undefined;
+    return {
+      url,
+      signInLink: () => core.use(SignIn).linkForOwner(),
+      status: () => app.status(),
+      onChange: (listener) => changes.listen(listener),
+      close: () => {
+        closing ??= unwind();
+        return closing;
+      },
+    };
+  } catch (error) {
+    await unwind();
+    throw error;
+  }
+}
