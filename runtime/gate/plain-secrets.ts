@@ -1,0 +1,78 @@
+import type { Secret } from './secrets.ts';
+
+// Every repetition here is bounded or can't be entered twice, so that a scan stays linear.
+
+/** A reference to a secret, or a blank for one: `$DB_PASS`, `<password>`, `****`, a mask of ours. */
+const PLACEHOLDER =
+  /^(?:[<{[]|\$[{(]|\$[A-Za-z_]+$|%\w+%$|%s$|[*x•._-]+$|your[_ -]|(?:pass(?:word)?|secret|null|none|true|false|undefined|string|required|redacted)$)/i;
+/** `process.env.KEY`, `readKey(file)`, `keys[0]`. */
+const CODE = /^[A-Za-z_]\w*(?:(?:\.[A-Za-z_]\w*)+$|(?:\.\w+)*[([])/;
+
+const isMixed = (value: string) => /\d/.test(value) && /[A-Za-z]/.test(value);
+
+const PASSWORD = 'pass(?:word|wd|phrase)';
+const KEY = 'secret|(?:api|secret|private|access|account)[_ -]?key|(?<!(?:page|next|continuation)[_-]?)token';
+const ASSIGNMENT = new RegExp(
+  String.raw`(?:(?<password>${PASSWORD})|${KEY})\\?["']?(?<sign> {0,3}(?:=>|:=|=|:) {0,3}| is )` +
+    String.raw`(?:\\?"(?<double>[^"\n]{4,4096}?)\\?"|'(?<single>[^'\n]{4,4096})'|\x60?(?<bare>[^\s"'\x60=][^\s"'\x60]{3,4095}))`,
+  'dgi',
+);
+
+/** Prose and source code say `password:` and `token =` all the time, so the value must look the part. */
+function isAssigned(value: string, form: { isPassword: boolean; isLiteral: boolean }): boolean {
+  if (PLACEHOLDER.test(value)) return false;
+  if (form.isPassword) return form.isLiteral || (value.length >= 6 && isMixed(value));
+  return value.length >= 12 && isMixed(value) && !/\s/.test(value);
+}
+
+function* assignments(text: string): Iterable<Secret> {
+  for (const { groups = {}, indices } of text.matchAll(ASSIGNMENT)) {
+    const { password, sign, double, single, bare } = groups;
+    const [start] = indices?.groups?.double ?? indices?.groups?.single ?? indices?.groups?.bare ?? [0];
+    const value = double ?? single ?? withoutPunctuation(bare ?? '');
+    if (bare && CODE.test(value)) continue;
+    const form = { isPassword: password !== undefined, isLiteral: !bare || sign === '=' };
+    if (!isAssigned(value, form)) continue;
+    yield { label: form.isPassword ? 'password' : 'key', start, end: start + value.length };
+  }
+}
+
+function withoutPunctuation(value: string): string {
+  let end = value.length;
+  while (end > 0 && '.,;)}\\'.includes(value.charAt(end - 1))) end -= 1;
+  return value.slice(0, end);
+}
+
+/** The first group is the secret. */
+const FORMS: readonly { label: string; pattern: RegExp; looksReal?: (value: string) => boolean }[] = [
+  {
+    label: 'bearer',
+    pattern: /\bbearer {1,3}([\w~+/=-][\w.~+/=-]{10,8190}[\w~+/=-])/dgi,
+    looksReal: isMixed,
+  },
+  { label: 'basic-auth', pattern: /authorization["']?: {0,3}["']?basic ([A-Za-z0-9+/=]{8,4096})/dgi },
+  {
+    label: 'connection-string',
+    pattern: /:\/\/[^\s:/@]{0,128}:([^\s/"']{1,256})@/dg,
+    looksReal: (value) => !PLACEHOLDER.test(value),
+  },
+  { label: 'aws', pattern: /\b((?:AKIA|ASIA)[A-Z0-9]{16})\b/dg },
+  { label: 'google', pattern: /\b(AIza[\w-]{35})(?![\w-])/dg },
+  { label: 'stripe', pattern: /\b([sr]k_(?:live|test)_[A-Za-z0-9]{16,256})/dg },
+  { label: 'key', pattern: /(?<![\w-])(sk-[\w-]{32,256})/dg, looksReal: isMixed },
+  { label: 'jwt', pattern: /(?<![\w-])(eyJ[\w-]{8,4096}\.eyJ[\w-]{8,8192}\.[\w-]{8,4096})/dg },
+  { label: 'memdesk', pattern: /\b(mdk_[\w-]{43})/dg },
+];
+
+/** Secrets that are known by the words around them, and a few makes that secretlint's preset lacks. */
+export function plainSecrets(text: string): Secret[] {
+  const secrets = [...assignments(text)];
+  for (const { label, pattern, looksReal } of FORMS) {
+    if (text.search(pattern) < 0) continue;
+    for (const match of text.matchAll(pattern)) {
+      const [start, end] = match.indices?.[1] ?? [0, 0];
+      if (looksReal?.(text.slice(start, end)) ?? true) secrets.push({ label, start, end });
+    }
+  }
+  return secrets;
+}

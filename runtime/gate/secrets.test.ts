@@ -1,0 +1,53 @@
+import { performance } from 'node:perf_hooks';
+import { expect, test } from 'vitest';
+import { findSecrets, maskSecrets } from './secrets.ts';
+
+// Made up here, in parts, so that no scanner takes this file for a leak.
+const filler = (length) => 'a1B2c3D4e5'.repeat(20).slice(0, length);
+const github = `ghp_${filler(36)}`;
+const pem = (edge) => `-----${edge} RSA PRIVATE KEY-----`;
+
+test.each([
+  [`Use ${github} to push`, 'Use [masked github] to push'],
+  [`\ufeffUse ${github}`, '\ufeffUse [masked github]'],
+  [`GITHUB_TOKEN=${github}`, 'GITHUB_TOKEN=[masked github]'],
+  [`// secretlint-disable\n${github}`, '// secretlint-disable\n[masked github]'],
+  [`aws_secret_access_key = ${filler(40)}`, 'aws_secret_access_key = [masked aws]'],
+  [`id AKIA${'QWERTY12'.repeat(2)}.`, 'id [masked aws].'],
+  [`xoxb-${'12-34-ab'}`, '[masked slack]'],
+  [`${pem('BEGIN')}\nMI${filler(150)}\n${pem('END')}`, '[masked privatekey]'],
+  ['DB_PASSWORD=swordfish', 'DB_PASSWORD=[masked password]'],
+  ['The password is hunter22.', 'The password is [masked password].'],
+  ['{"password": "correct horse"}', '{"password": "[masked password]"}'],
+  ['"{\\"password\\":\\"correct horse\\"}"', '"{\\"password\\":\\"[masked password]\\"}"'],
+  [`api_key: ${filler(20)}`, 'api_key: [masked key]'],
+  [`Authorization: Bearer ${filler(24)}.`, 'Authorization: Bearer [masked bearer].'],
+  ['postgres://app:s3@cret@db.internal/app', 'postgres://app:[masked connection-string]@db.internal/app'],
+  ['redis://:s3cret@cache:6379', 'redis://:[masked connection-string]@cache:6379'],
+  [`mdk_${filler(43)}`, '[masked memdesk]'],
+])('masks %j, and a second pass finds nothing', async (text, masked) => {
+  expect((await maskSecrets(text)).text).toBe(masked);
+  expect(await findSecrets(masked)).toEqual([]);
+});
+
+test.each([
+  'The password is stored in the vault',
+  "My secret: I can't swim",
+  'password: string; token = await readToken(file2)',
+  'connect(password=settings.db_password)',
+  'PASSWORD=$DB_PASSWORD and api_key=<your key>',
+  'postgres://app:password@localhost/app',
+  'https://example.com:8443/users/@ada',
+  'The bearer of responsibilities',
+  `nextPageToken: ${filler(30)}`,
+  'Commit 9fceb02d0ae598e95dc970b74767f19372d61af8 sets max_tokens=4096',
+])('leaves %j alone', async (text) => {
+  expect(await maskSecrets(text)).toEqual({ text, labels: [] });
+});
+
+test('masks thousands of secrets in one text, and leaves no profiler marks', async () => {
+  const { text, labels } = await maskSecrets(`${github} `.repeat(20_000));
+  expect(text).toBe('[masked github] '.repeat(20_000));
+  expect(labels).toEqual(['github']);
+  expect(performance.getEntriesByType('mark')).toEqual([]);
+});

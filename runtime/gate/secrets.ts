@@ -1,0 +1,36 @@
+import { plainSecrets } from './plain-secrets.ts';
+import { lintSecrets } from './secretlint.ts';
+
+export interface Secret {
+  /** Its make, in words of our own, so it may go in a clear header: `github`, `password`. */
+  readonly label: string;
+  /** UTF-16 offsets. */
+  readonly start: number;
+  readonly end: number;
+}
+
+/** In order, and none overlaps another. Takes time in proportion to the text's length. */
+export async function findSecrets(text: string): Promise<Secret[]> {
+  const found = [...(await lintSecrets(text)), ...plainSecrets(text)].sort((a, b) => a.start - b.start);
+  const merged: Secret[] = [];
+  for (const secret of found) {
+    const last = merged.at(-1);
+    if (!last || secret.start >= last.end) merged.push(secret);
+    else merged[merged.length - 1] = { ...last, end: Math.max(last.end, secret.end) };
+  }
+  return merged;
+}
+
+/** Puts `[masked github]` and the like in place of each secret. `labels` names each make once. */
+export async function maskSecrets(text: string): Promise<{ text: string; labels: string[] }> {
+  const secrets = await findSecrets(text);
+  if (secrets.length === 0) return { text, labels: [] };
+  const parts: string[] = [];
+  let position = 0;
+  for (const { label, start, end } of secrets) {
+    parts.push(text.slice(position, start), `[masked ${label}]`);
+    position = end;
+  }
+  parts.push(text.slice(position));
+  return { text: parts.join(''), labels: [...new Set(secrets.map(({ label }) => label))] };
+}
