@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import react from '@vitejs/plugin-react';
-import { defineConfig, type UserConfig } from 'vite';
+import { defineConfig, type Plugin, type UserConfig } from 'vite';
 
 const root = import.meta.dirname;
 
@@ -27,6 +27,38 @@ const page = (folder: string, name: string): UserConfig => ({
   },
 });
 
+/** Folds a page's script and styles into its HTML, so that the one file works from a disk. */
+const inlineAssets = (): Plugin => ({
+  name: 'inline-assets',
+  enforce: 'post',
+  generateBundle(_options, bundle) {
+    const html = bundle['index.html'];
+    if (html?.type !== 'asset') throw new Error('The page has no index.html.');
+    const take = (url: string) => {
+      const name = url.replace(/^\//, '');
+      const file = bundle[name];
+      if (!file) throw new Error(`The page refers to ${url}, which was not built.`);
+      delete bundle[name];
+      return file.type === 'chunk' ? file.code : String(file.source);
+    };
+    const script = (url: string) => take(url).replace(/<(?=\/script|!--)/gi, '\\x3C');
+    html.source = String(html.source).replace(
+      /<script type="module"[^>]* src="([^"]+)"><\/script>|<link rel="stylesheet"[^>]* href="([^"]+)">/g,
+      (_tag, source?: string, styles?: string) =>
+        source ? `<script type="module">${script(source)}</script>` : `<style>${take(styles ?? '')}</style>`,
+    );
+  },
+});
+
+function singleFilePage(folder: string, name: string): UserConfig {
+  const config = page(folder, name);
+  return {
+    ...config,
+    plugins: [react(), inlineAssets()],
+    build: { ...config.build, assetsInlineLimit: () => true, modulePreload: false },
+  };
+}
+
 const forNode = (name: string, input: Record<string, string>): UserConfig => ({
   build: {
     ssr: true,
@@ -41,6 +73,8 @@ const forNode = (name: string, input: Record<string, string>): UserConfig => ({
 const targets: Record<string, () => UserConfig> = {
   inspector: () => page('renderer', 'inspector'),
   store: () => page('renderer/store', 'store'),
+  verifier: () => singleFilePage('renderer/verifier', 'verifier'),
+  electron: () => forNode('electron', { main: join(root, 'electron/main.ts') }),
   runtime: () =>
     forNode('runtime', {
       cli: join(root, 'runtime/cli/main.ts'),

@@ -1,0 +1,19 @@
+// `npm start`: installs, builds and runs `memdesk` with the arguments that follow `--`.
+import { ensureBrowser, fromSource, installAndBuild } from './setup.js';
+
+installAndBuild();
+
+const { fetchElectron, hasDisplay, wantsElectron } = await fromSource('runtime/shell/electron.ts');
+const asksForHelp = process.argv.some((argument) => /^(-h|--help|-V|--version)$/.test(argument));
+if (!asksForHelp) {
+  const hasElectron = hasDisplay() && wantsElectron() && (await fetchElectron());
+  if (!hasElectron) {
+    await ensureBrowser();
+    // The app would otherwise try the download a second time.
+    process.env.ELECTRON_SKIP_BINARY_DOWNLOAD = '1';
+  }
+}
+
+// Paths in the arguments are relative to where `npm start` was typed.
+process.chdir(process.env.INIT_CWD ?? '.');
+await import('../bin/memdesk.js');
