@@ -1,0 +1,72 @@
+import { BrowserWindow, Menu, nativeTheme, type Session, session } from 'electron';
+import { iconPath } from './paths.ts';
+import { confinePage, confineSession, lockedPreferences } from './security.ts';
+
+/** The one visible window. Closing it destroys its page, and the runtime goes on. */
+export class InspectorWindow {
+  #window?: BrowserWindow;
+  /** Without `persist:` a partition lives in memory, so nothing shown or typed reaches the disk. */
+  readonly #session: Session = session.fromPartition('inspector', { cache: false });
+
+  constructor(
+    private readonly origin: string,
+    /** Asks for a sign-in link to `path`, which comes back through `load`. */
+    private readonly signIn: (path: string) => void,
+  ) {
+    confineSession(this.#session, () => [origin]);
+  }
+
+  get focused(): boolean {
+    return this.#window?.isFocused() ?? false;
+  }
+
+  show(path?: string): void {
+    const window = this.#window;
+    if (!window) {
+      this.signIn(path ?? '/');
+      return;
+    }
+    if (window.isMinimized()) window.restore();
+    window.show();
+    // The page's router follows the history, so the page keeps its sign-in.
+    if (path) void window.webContents.executeJavaScript(`history.pushState({}, '', ${JSON.stringify(path)})`);
+  }
+
+  reload(): void {
+    const current = this.#window?.webContents.getURL() ?? '';
+    const { pathname, search } = new URL(current.startsWith(this.origin) ? current : this.origin);
+    this.signIn(pathname + search);
+  }
+
+  async load(link: string): Promise<void> {
+    // A link that differs from the open page only by its fragment would not load it again.
+    if (this.#window) await this.#window.loadURL('about:blank');
+    else this.#window = this.#create();
+    await this.#window?.loadURL(link);
+  }
+
+  #create(): BrowserWindow {
+    const window = new BrowserWindow({
+      name: 'inspector',
+      windowStatePersistence: true,
+      width: 1440,
+      height: 900,
+      minWidth: 900,
+      minHeight: 560,
+      title: 'memdesk',
+      icon: iconPath('icon'),
+      backgroundColor: nativeTheme.shouldUseDarkColors ? '#111113' : '#ffffff',
+      webPreferences: lockedPreferences(this.#session),
+    });
+    confinePage(window.webContents, this.origin);
+    window.webContents.on('context-menu', (_event, { isEditable, selectionText }) => {
+      if (!isEditable && !selectionText) return;
+      const roles = isEditable ? (['cut', 'copy', 'paste', 'selectAll'] as const) : (['copy'] as const);
+      Menu.buildFromTemplate(roles.map((role) => ({ role }))).popup({ window });
+    });
+    window.on('closed', () => {
+      this.#window = undefined;
+    });
+    return window;
+  }
+}

@@ -1,0 +1,82 @@
+// `memdesk` with no command: Electron, or else the installed browser, or else a link.
+import type { Notice } from '../../shared/api/notices.ts';
+import { createSignInLink } from '../../shared/api/sign-in.ts';
+import type { DesktopOptions } from '../../shared/desktop.ts';
+import { findRuntime } from '../folder/folder.ts';
+import { fetchElectron, hasDisplay, launchElectron, wantsElectron } from '../shell/electron.ts';
+import { type AppWindow, openWindow } from '../shell/window.ts';
+import { connect } from './connection.ts';
+
+function onStopSignal(stop: () => unknown): void {
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, stop);
+}
+
+const inBrowser = (cause: string): Notice => ({
+  code: 'browser-shell',
+  level: 'info',
+  message: `${cause}, so memdesk runs in your installed browser, with no tray icon. Your data is the same in both.`,
+});
+
+/** Runs until Electron quits. If it never comes up, returns the notice that says so. */
+async function runElectron(options: DesktopOptions): Promise<Notice | undefined> {
+  const binary = await fetchElectron();
+  if (!binary) return inBrowser("Electron isn't installed and couldn't be downloaded");
+  const electron = await launchElectron(binary, options);
+  if (!electron) return inBrowser("Electron didn't start");
+  console.log('memdesk is open.');
+  onStopSignal(electron.quit);
+  process.exitCode = await electron.ended;
+  return undefined;
+}
+
+/** Opens a window, or else prints a link. A link that a failed window may have spent is never printed. */
+async function show(
+  dataDir: string,
+  newLink: () => string | Promise<string>,
+): Promise<AppWindow | undefined> {
+  if (hasDisplay()) {
+    const link = await newLink();
+    const window = await openWindow(dataDir, link).catch((error: Error) =>
+      console.error(`memdesk: ${error.message}`),
+    );
+    if (window) return window;
+  }
+  console.log(`Open the inspector (the link works once): ${await newLink()}`);
+  return undefined;
+}
+
+async function showRunning(dataDir: string): Promise<void> {
+  const connection = connect({ dataDir, token: process.env.MEMDESK_TOKEN });
+  console.log(`memdesk is already serving on ${connection.url}.`);
+  const window = await show(dataDir, async () => (await connection.call(createSignInLink, {})).signIn);
+  if (window) onStopSignal(window.close);
+  await window?.closed;
+}
+
+async function serveAndShow(options: DesktopOptions, notices: Notice[]): Promise<void> {
+  const { startRuntime } = await import('../start.ts');
+  const onNotice = ({ message }: Notice) => console.error(`memdesk: ${message}`);
+  const runtime = await startRuntime({ ...options, notices, onNotice });
+  let window: AppWindow | undefined;
+  let isStopping = false;
+  onStopSignal(async () => {
+    isStopping = true;
+    await Promise.all([window?.close(), runtime.close()]);
+    process.exit(0);
+  });
+  console.log(`memdesk is serving on ${runtime.url}. Stop it with Ctrl+C.`);
+  window = await show(options.dataDir, runtime.signInLink);
+  await window?.closed;
+  if (window && !isStopping)
+    console.log('The window is closed; agents are still served. Run memdesk again for a new one.');
+}
+
+export async function openApp(options: DesktopOptions): Promise<void> {
+  const notices: Notice[] = [];
+  if (hasDisplay() && wantsElectron()) {
+    const notice = await runElectron(options);
+    if (!notice) return;
+    notices.push(notice);
+  }
+  await (findRuntime(options.dataDir) ? showRunning(options.dataDir) : serveAndShow(options, notices));
+}
