@@ -1,0 +1,50 @@
+import { useLocation, useRouter } from '@tanstack/react-router';
+import { useCallback, useMemo } from 'react';
+import type { Params, Place } from './links.ts';
+
+export interface How {
+  /** Takes the place of the current history entry, as a selection by arrow key should. */
+  readonly replace?: boolean;
+}
+
+export const parseParams = (search: string): Record<string, string | undefined> =>
+  Object.fromEntries(new URLSearchParams(search));
+
+export function stringifyParams(params: Params): string {
+  const search = new URLSearchParams();
+  for (const [name, value] of Object.entries(params)) {
+    if (value !== undefined && value !== '') search.set(name, String(value));
+  }
+  return search.size > 0 ? `?${search}` : '';
+}
+
+export function hrefOf({ path, params }: Place, from: { pathname: string; search: string }): string {
+  const current = parseParams(from.search);
+  if (path === undefined) return from.pathname + stringifyParams({ ...current, ...params });
+  return path + stringifyParams({ ...params, space: params?.space ?? current.space });
+}
+
+export function useGo(): (place: Place, how?: How) => void {
+  const { history } = useRouter();
+  return useCallback(
+    (place, how) => {
+      const href = hrefOf(place, history.location);
+      if (how?.replace || href === history.location.href) history.replace(href);
+      else history.push(href);
+    },
+    [history],
+  );
+}
+
+export function useHref(place: Place): string {
+  return useLocation({ select: ({ pathname, searchStr }) => hrefOf(place, { pathname, search: searchStr }) });
+}
+
+/** The route's params, and a way to change some of them. Anyone can edit a URL, so check what they hold. */
+export function useRouteParams() {
+  const search = useLocation({ select: (location) => location.searchStr });
+  const go = useGo();
+  const params = useMemo(() => parseParams(search), [search]);
+  const change = useCallback((changed: Params, how?: How) => go({ params: changed }, how), [go]);
+  return [params, change] as const;
+}

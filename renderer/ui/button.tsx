@@ -1,0 +1,69 @@
+import type { LucideIcon } from 'lucide-react';
+import type { ReactNode } from 'react';
+import {
+  Button as AriaButton,
+  type ButtonProps as AriaButtonProps,
+  Tooltip,
+  TooltipTrigger,
+} from 'react-aria-components';
+import { Link, type Place } from '../navigation/index.ts';
+import { Kbd } from './kbd.tsx';
+import { useShortcut } from './shortcuts.ts';
+
+interface Look {
+  variant?: 'default' | 'primary' | 'danger' | 'quiet' | 'link';
+  small?: boolean;
+  icon?: LucideIcon;
+  children?: ReactNode;
+}
+
+export interface ButtonProps extends Look, Omit<AriaButtonProps, 'children' | 'className' | 'onPress'> {
+  onPress?: () => void;
+  /** Shown on the button and registered with `useShortcut`. */
+  shortcut?: string;
+}
+
+export function Button({ variant, small, icon: Icon, shortcut, onPress, children, ...props }: ButtonProps) {
+  const label = props['aria-label'] ?? (typeof children === 'string' ? children : '');
+  useShortcut(shortcut, label, () => props.isPending || onPress?.(), { enabled: !props.isDisabled });
+  return (
+    <AriaButton
+      {...props}
+      className="button"
+      data-variant={variant}
+      data-small={small || undefined}
+      onPress={onPress && (() => onPress())}
+    >
+      {Icon && <Icon aria-hidden />}
+      {children}
+      {shortcut && children && (
+        <span aria-hidden>
+          <Kbd keys={shortcut} />
+        </span>
+      )}
+    </AriaButton>
+  );
+}
+
+export function IconButton({
+  label,
+  ...props
+}: Omit<ButtonProps, 'children'> & { label: string; icon: LucideIcon }) {
+  return (
+    <TooltipTrigger delay={500}>
+      <Button variant="quiet" small {...props} aria-label={label} data-icon-only />
+      <Tooltip className="tooltip" offset={6}>
+        {label}
+      </Tooltip>
+    </TooltipTrigger>
+  );
+}
+
+export function LinkButton({ to, variant, small, icon: Icon, children }: Look & { to: Place }) {
+  return (
+    <Link to={to} className="button" data-variant={variant} data-small={small || undefined}>
+      {Icon && <Icon aria-hidden />}
+      {children}
+    </Link>
+  );
+}

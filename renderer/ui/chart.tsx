@@ -1,0 +1,70 @@
+import { type ReactNode, useState } from 'react';
+import { Segmented } from './choices.tsx';
+import { Section } from './layout.tsx';
+import { type Column, VirtualTable } from './lists.tsx';
+import type { RowsProps } from './rows.tsx';
+
+/** Props to spread on Recharts' parts: `<XAxis {...chartTheme.axis} />`. */
+export const chartTheme = {
+  axis: { tick: { fill: 'var(--text-muted)', fontSize: 11 }, tickLine: false, axisLine: false },
+  grid: { stroke: 'var(--border)', vertical: false },
+  /** Live data would restart an animation with every change. */
+  series: { isAnimationActive: false },
+  tooltip: {
+    isAnimationActive: false,
+    cursor: { fill: 'var(--surface-hover)', stroke: 'var(--border)' },
+    contentStyle: {
+      background: 'var(--surface-raised)',
+      border: 0,
+      borderRadius: 8,
+      boxShadow: 'var(--shadow)',
+      fontSize: 12,
+    },
+    itemStyle: { color: 'var(--text)', padding: 0 },
+    labelStyle: { color: 'var(--text-muted)' },
+  },
+} as const;
+
+interface ChartFrameProps<Item> extends Omit<RowsProps<Item>, 'label'> {
+  title: string;
+  height?: number;
+  actions?: ReactNode;
+  /** With `items`, the same data as a table. */
+  columns: readonly Column<Item>[];
+  /** The chart, in a `ResponsiveContainer`. */
+  children: ReactNode;
+}
+
+const VIEWS = [
+  { value: 'chart', label: 'Chart' },
+  { value: 'table', label: 'Table' },
+] as const;
+
+export function ChartFrame<Item>({
+  title,
+  height = 160,
+  actions,
+  children,
+  ...table
+}: ChartFrameProps<Item>) {
+  const [view, setView] = useState<'chart' | 'table'>('chart');
+  const controls = (
+    <>
+      {actions}
+      <Segmented label={`View of ${title}`} options={VIEWS} value={view} onChange={setView} />
+    </>
+  );
+  return (
+    <Section title={title} actions={controls}>
+      <div className="chart" style={{ height }}>
+        {view === 'chart' ? (
+          children
+        ) : (
+          <div className="fill">
+            <VirtualTable label={title} {...table} />
+          </div>
+        )}
+      </div>
+    </Section>
+  );
+}

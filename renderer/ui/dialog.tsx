@@ -1,0 +1,113 @@
+import { X } from 'lucide-react';
+import type { KeyboardEvent, ReactNode } from 'react';
+import * as Aria from 'react-aria-components';
+import { Button } from './button.tsx';
+import { Callout } from './states.tsx';
+
+interface DialogProps {
+  title: string;
+  onClose: () => void;
+  wide?: boolean;
+  children: ReactNode;
+}
+
+/** A click outside does not close it, so that a stray click loses no draft. */
+function DialogFrame({ title, onClose, wide, role, children }: DialogProps & { role?: 'alertdialog' }) {
+  return (
+    <Aria.ModalOverlay className="backdrop" isOpen onOpenChange={() => onClose()}>
+      <Aria.Modal className="modal" data-wide={wide || undefined}>
+        <Aria.Dialog className="dialog" role={role}>
+          <div className="dialog-header">
+            <Aria.Heading slot="title" className="grow truncate">
+              {title}
+            </Aria.Heading>
+            <Button variant="quiet" small icon={X} aria-label="Close" data-icon-only onPress={onClose} />
+          </div>
+          {children}
+        </Aria.Dialog>
+      </Aria.Modal>
+    </Aria.ModalOverlay>
+  );
+}
+
+/** Open for as long as it is rendered. */
+export function Dialog({ footer, children, ...frame }: DialogProps & { footer?: ReactNode }) {
+  return (
+    <DialogFrame {...frame}>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: long content must scroll by keyboard */}
+      <div className="dialog-body stack" tabIndex={0}>
+        {children}
+      </div>
+      {footer && <div className="dialog-footer">{footer}</div>}
+    </DialogFrame>
+  );
+}
+
+interface Submission {
+  submitLabel: string;
+  onSubmit: () => void;
+  /** From `useAction(operation, { quiet: true })`: the dialog shows its progress and its error. */
+  action?: { isPending: boolean; error: Error | null };
+  isDisabled?: boolean;
+  danger?: boolean;
+}
+
+function DialogForm({
+  submitLabel,
+  onSubmit,
+  action,
+  isDisabled,
+  danger,
+  onClose,
+  children,
+}: DialogProps & Submission) {
+  const submitOnModEnter = (event: KeyboardEvent<HTMLFormElement>) => {
+    if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey) || danger) return;
+    event.preventDefault();
+    event.currentTarget.requestSubmit();
+  };
+  return (
+    <form
+      onKeyDownCapture={submitOnModEnter}
+      onSubmit={(event) => {
+        event.preventDefault();
+        event.stopPropagation();
+        if (!isDisabled && !action?.isPending) onSubmit();
+      }}
+    >
+      <div className="dialog-body stack">
+        {children}
+        {action?.error && <Callout tone="danger">{action.error.message}</Callout>}
+      </div>
+      <div className="dialog-footer">
+        <Button onPress={onClose}>Cancel</Button>
+        <Button
+          type="submit"
+          variant={danger ? 'danger' : 'primary'}
+          isDisabled={isDisabled}
+          isPending={action?.isPending}
+        >
+          {submitLabel}
+        </Button>
+      </div>
+    </form>
+  );
+}
+
+/** Enter submits it; in a text area, Ctrl Enter does. */
+export function FormDialog(props: DialogProps & Submission) {
+  return (
+    <DialogFrame {...props}>
+      <DialogForm {...props} />
+    </DialogFrame>
+  );
+}
+
+/** For what can't be undone. The focus does not start on its button, so no single key confirms. */
+export function Confirm({ danger = true, ...props }: DialogProps & Submission) {
+  return (
+    <DialogFrame {...props} role="alertdialog">
+      <DialogForm {...props} danger={danger} />
+    </DialogFrame>
+  );
+}
