@@ -108,19 +108,25 @@ function joinPages(pages: readonly Page<unknown>[]): unknown[] {
 }
 
 /** Every page at once, for lists that people make by hand and so stay short: spaces, agents. */
+export async function readAll<O extends PagedOperation>(
+  operation: O,
+  input: InputOf<O>,
+  signal?: AbortSignal,
+): Promise<ItemOf<O>[]> {
+  const items: ItemOf<O>[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await call(operation, { ...input, limit: limits.pageSize, cursor }, { signal });
+    items.push(...page.items);
+    cursor = page.next;
+  } while (cursor !== undefined);
+  return items;
+}
+
 export function useAll<O extends PagedOperation>(operation: O, input: InputOf<O>) {
   return useQuery({
     queryKey: [routeOf(operation), input, 'all'],
-    async queryFn({ signal }) {
-      const items: ItemOf<O>[] = [];
-      let cursor: string | undefined;
-      do {
-        const page = await call(operation, { ...input, limit: limits.pageSize, cursor }, { signal });
-        items.push(...page.items);
-        cursor = page.next;
-      } while (cursor !== undefined);
-      return items;
-    },
+    queryFn: ({ signal }) => readAll(operation, input, signal),
   });
 }
 
@@ -129,7 +135,7 @@ export function useAll<O extends PagedOperation>(operation: O, input: InputOf<O>
  * failed. A failure is shown in a toast, unless the caller is `quiet` and shows `error` itself.
  */
 export function useAction<O extends Operation>(operation: O, { quiet = false } = {}) {
-  const { mutateAsync, isPending, error, reset } = useMutation({
+  const { mutateAsync, isPending, error, reset } = useMutation<OutputOf<O>, Error, InputOf<O>>({
     mutationFn: (input: InputOf<O>) => call(operation, input),
     onError: quiet ? undefined : toastError,
     onSettled: refresh,

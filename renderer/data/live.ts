@@ -31,7 +31,7 @@ async function catchUp(): Promise<void> {
 }
 
 /** `EventSource` can't send a bearer token, so the stream is read with fetch. */
-async function* readEvents(signal: AbortSignal): AsyncGenerator<ChangeEvent & { purges?: number }> {
+async function* readEvents(signal: AbortSignal): AsyncGenerator<ChangeEvent> {
   const { body } = await fetchApi('/v1/events', { signal });
   if (!body) return;
   connection.set('connected');

@@ -112,6 +112,7 @@ export interface MenuItem {
   readonly label: string;
   readonly icon?: LucideIcon;
   readonly danger?: boolean;
+  readonly isChosen?: boolean;
   readonly isDisabled?: boolean;
   readonly onAction: () => void;
 }
@@ -124,7 +125,7 @@ export function Menu({ items, children }: { items: readonly (MenuItem | false)[]
       {children}
       <Aria.Popover className="popover" offset={4}>
         <Aria.Menu className="options">
-          {shown.map(({ key, label, icon: Icon, danger, ...item }) => (
+          {shown.map(({ key, label, icon: Icon, danger, isChosen, ...item }) => (
             <Aria.MenuItem
               key={key ?? label}
               {...item}
@@ -133,7 +134,8 @@ export function Menu({ items, children }: { items: readonly (MenuItem | false)[]
               data-danger={danger || undefined}
             >
               {Icon && <Icon aria-hidden />}
-              <bdi className="truncate">{label}</bdi>
+              <bdi className="grow truncate">{label}</bdi>
+              {isChosen && <Check aria-hidden />}
             </Aria.MenuItem>
           ))}
         </Aria.Menu>

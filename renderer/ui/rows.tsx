@@ -24,6 +24,8 @@ export interface RowsProps<Item> {
   onEndReached?: () => void;
   /** A heading is shaded and can't be selected. */
   isHeading?: (item: Item) => boolean;
+  /** The view goes back to the top when this changes: pass something that stands for the filters. */
+  scrollResetKey?: string;
   /** A first guess; rows are measured. */
   rowHeight?: number;
 }
@@ -64,6 +66,11 @@ export function Rows<Item>(props: RowsProps<Item> & Layout<Item>) {
     useFlushSync: false,
   });
   const shown = virtualizer.getVirtualItems();
+
+  const { scrollResetKey } = props;
+  useEffect(() => {
+    if (scrollResetKey !== undefined) scroller.current?.scrollTo({ top: 0 });
+  }, [scrollResetKey]);
 
   // The cursor runs ahead of `selectedKey`, which arrives by way of the route.
   const [cursorKey, setCursorKey] = useState(selectedKey);

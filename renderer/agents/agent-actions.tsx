@@ -1,0 +1,122 @@
+import { useState } from 'react';
+import {
+  type AgentView,
+  replaceAgentToken,
+  resumeAgent,
+  revokeAgent,
+  suspendAgent,
+  updateAgent,
+} from '../../shared/api/agents.ts';
+import { access } from '../../shared/api/operation.ts';
+import { useAction, useCan } from '../data/index.ts';
+import { links } from '../navigation/index.ts';
+import { Button, Confirm, FormDialog, LinkButton, toast } from '../ui/index.ts';
+import { AgentForm, isComplete } from './agent-form.tsx';
+import { TokenDialog } from './connect.tsx';
+
+interface DialogProps {
+  agent: AgentView;
+  onClose: () => void;
+}
+
+function EditAgent({ agent, onClose }: DialogProps) {
+  const [draft, setDraft] = useState({ name: agent.name, spaces: agent.spaces.map(({ id }) => id) });
+  const update = useAction(updateAgent, { quiet: true });
+  async function submit() {
+    const name = draft.name.trim() === agent.name ? undefined : draft.name.trim();
+    if (await update.run({ id: agent.id, name, spaces: draft.spaces })) onClose();
+  }
+  return (
+    <FormDialog
+      title="Edit agent"
+      submitLabel="Save"
+      action={update}
+      isDisabled={!isComplete(draft)}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      <AgentForm draft={draft} onChange={setDraft} />
+    </FormDialog>
+  );
+}
+
+function ReplaceToken({ agent: { id }, onClose }: DialogProps) {
+  const [token, setToken] = useState<string>();
+  const replace = useAction(replaceAgentToken, { quiet: true });
+  if (token) return <TokenDialog token={token} onClose={onClose} />;
+  return (
+    <Confirm
+      title="Make a new token?"
+      submitLabel="Replace token"
+      action={replace}
+      onSubmit={async () => setToken((await replace.run({ id }))?.token)}
+      onClose={onClose}
+    >
+      <p>The present token stops working at once. The agent is cut off until you give it the new one.</p>
+    </Confirm>
+  );
+}
+
+function RevokeAgent({ agent: { id, name }, onClose }: DialogProps) {
+  const revoke = useAction(revokeAgent, { quiet: true });
+  async function submit() {
+    if (await revoke.run({ id })) onClose();
+  }
+  return (
+    <Confirm
+      title="Revoke this agent?"
+      submitLabel="Revoke agent"
+      action={revoke}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      <p>
+        <strong>
+          <bdi>{name}</bdi>
+        </strong>{' '}
+        loses its access for good. What it wrote stays, and so do its receipts. To stop it for a while,
+        suspend it instead.
+      </p>
+    </Confirm>
+  );
+}
+
+const DIALOGS = { edit: EditAgent, token: ReplaceToken, revoke: RevokeAgent };
+
+function Suspension({ agent: { id, state } }: { agent: AgentView }) {
+  const suspend = useAction(suspendAgent);
+  const resume = useAction(resumeAgent);
+  const [act, undo] = state === 'active' ? [suspend, resume] : [resume, suspend];
+  async function toggle() {
+    if (!(await act.run({ id }))) return;
+    toast(state === 'active' ? 'Agent suspended.' : 'Agent resumed.', { undo: () => undo.run({ id }) });
+  }
+  return (
+    <Button isPending={suspend.isPending || resume.isPending} onPress={toggle}>
+      {state === 'active' ? 'Suspend' : 'Resume'}
+    </Button>
+  );
+}
+
+export function AgentActions({ agent }: { agent: AgentView }) {
+  const [open, setOpen] = useState<keyof typeof DIALOGS>();
+  const isRevoked = agent.state === 'revoked';
+  const canChange = useCan(updateAgent) && !isRevoked;
+  const canSuspend = useCan(suspendAgent) && !isRevoked;
+  const canPurge = useCan({ roles: access.operators });
+  const Open = open && DIALOGS[open];
+  return (
+    <div className="row wrap">
+      {canChange && <Button onPress={() => setOpen('edit')}>Edit</Button>}
+      {canSuspend && <Suspension agent={agent} />}
+      {canChange && <Button onPress={() => setOpen('token')}>New token…</Button>}
+      {canPurge && <LinkButton to={links.forget({ agent: agent.id })}>Purge its writes…</LinkButton>}
+      {canChange && (
+        <Button variant="danger" onPress={() => setOpen('revoke')}>
+          Revoke…
+        </Button>
+      )}
+      {Open && <Open agent={agent} onClose={() => setOpen(undefined)} />}
+    </div>
+  );
+}

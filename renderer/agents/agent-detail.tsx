@@ -1,0 +1,61 @@
+import type { AgentState, AgentView } from '../../shared/api/agents.ts';
+import { plural } from '../../shared/text.ts';
+import { Slot } from '../app/contributions.tsx';
+import { useSpace } from '../data/index.ts';
+import { Link, links, Ref } from '../navigation/index.ts';
+import { Fact, Facts, Scroll, Section, Tag, Time, type Tone, UserLine } from '../ui/index.ts';
+import { AgentActions } from './agent-actions.tsx';
+import styles from './agents.module.css';
+import { McpSettings } from './connect.tsx';
+
+const TONES: Record<AgentState, Tone> = { active: 'good', suspended: 'warning', revoked: 'neutral' };
+
+export function AgentStateTag({ state }: { state: AgentState }) {
+  return <Tag tone={TONES[state]}>{state}</Tag>;
+}
+
+export function AgentDetail({ agent }: { agent: AgentView }) {
+  const { id, name, state, spaces, createdAt, lastSeenAt, receipts } = agent;
+  const current = useSpace();
+  // Its work is looked for in a space that it can reach.
+  const space = (spaces.find((one) => one.id === current.id) ?? spaces[0])?.id;
+  return (
+    <Scroll label="Agent">
+      <div className="stack">
+        <div className="row">
+          <h2 className={`row ${styles.name}`}>
+            <UserLine text={name} />
+          </h2>
+          <AgentStateTag state={state} />
+        </div>
+        <AgentActions agent={agent} />
+      </div>
+      <Section title="Activity">
+        <Facts>
+          <Fact label="Spaces">
+            <span className="row wrap">
+              {spaces.map((one) => (
+                <Ref key={one.id} id={one.id}>
+                  {one.name}
+                </Ref>
+              ))}
+            </span>
+          </Fact>
+          <Fact label="Created">
+            <Time at={createdAt} />
+          </Fact>
+          <Fact label="Last seen">{lastSeenAt ? <Time at={lastSeenAt} /> : 'It has not connected yet'}</Fact>
+          <Fact label="Its work">
+            <span className="row wrap">
+              <Link to={links.ledger({ actor: id, space })}>{plural(receipts, 'receipt')}</Link>·
+              <Link to={links.memories({ author: id, space })}>memories</Link>·
+              <Link to={links.context({ agent: id, space })}>sessions</Link>
+            </span>
+          </Fact>
+        </Facts>
+      </Section>
+      <Slot name="agentDetail" props={{ agent }} />
+      {state !== 'revoked' && <McpSettings />}
+    </Scroll>
+  );
+}

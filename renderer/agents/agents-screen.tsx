@@ -1,0 +1,101 @@
+import { Bot, Plus } from 'lucide-react';
+import { type AgentView, createAgent, listAgents } from '../../shared/api/agents.ts';
+import { plural } from '../../shared/text.ts';
+import { useAll, useCan } from '../data/index.ts';
+import { useRouteParams } from '../navigation/index.ts';
+import {
+  Button,
+  type Column,
+  Empty,
+  formatNumber,
+  Pane,
+  Panes,
+  QueryState,
+  Screen,
+  Time,
+  UserLine,
+  VirtualTable,
+} from '../ui/index.ts';
+import { AgentDetail, AgentStateTag } from './agent-detail.tsx';
+import { NewAgent } from './new-agent.tsx';
+
+const COLUMNS: Column<AgentView>[] = [
+  { title: 'Agent', cell: ({ name }) => <UserLine text={name} /> },
+  { title: 'State', width: 88, cell: ({ state }) => <AgentStateTag state={state} /> },
+  { title: 'Spaces', cell: ({ spaces }) => <UserLine text={spaces.map(({ name }) => name).join(', ')} /> },
+  {
+    title: 'Last seen',
+    width: 110,
+    cell: ({ lastSeenAt }) => (
+      <span className="muted">{lastSeenAt ? <Time at={lastSeenAt} format="ago" /> : 'never'}</span>
+    ),
+  },
+  { title: 'Receipts', width: 76, numeric: true, cell: ({ receipts }) => formatNumber(receipts) },
+];
+
+function AgentPanes({ agents }: { agents: AgentView[] }) {
+  const [params, setParams] = useRouteParams();
+  const selected = params.agent ? agents.find(({ id }) => id === params.agent) : agents[0];
+  return (
+    <Panes id="agents">
+      <Pane id="list" minSize={200}>
+        <VirtualTable
+          label="Agents"
+          items={agents}
+          columns={COLUMNS}
+          keyOf={({ id }) => id}
+          selectedKey={selected?.id}
+          onSelect={({ id }, how) => setParams({ agent: id }, how)}
+        />
+      </Pane>
+      <Pane id="detail" size="42%" minSize={260}>
+        {selected ? (
+          <AgentDetail key={selected.id} agent={selected} />
+        ) : (
+          <Empty title="There is no such agent">Choose one from the list.</Empty>
+        )}
+      </Pane>
+    </Panes>
+  );
+}
+
+export function AgentsScreen() {
+  const [params, setParams] = useRouteParams();
+  const agents = useAll(listAgents, {});
+  const canCreate = useCan(createAgent);
+  const openNew = () => setParams({ dialog: 'new' }, { replace: true });
+  const empty = (
+    <Empty
+      title="No agents yet"
+      icon={Bot}
+      actions={canCreate && <Button onPress={openNew}>Create the first agent</Button>}
+    >
+      Each agent has its own token, so that every write and every call has a name on it.{' '}
+      {!canCreate && 'An owner can create one.'}
+    </Empty>
+  );
+  return (
+    <Screen
+      title="Agents"
+      detail={agents.data?.length ? `${plural(agents.data.length, 'agent')}, across all spaces` : undefined}
+      actions={
+        canCreate && (
+          <Button variant="primary" icon={Plus} shortcut="n" onPress={openNew}>
+            New agent
+          </Button>
+        )
+      }
+    >
+      <QueryState query={agents} empty={empty}>
+        {(all) => <AgentPanes agents={all} />}
+      </QueryState>
+      {canCreate && params.dialog === 'new' && (
+        <NewAgent
+          onClose={(created) =>
+            setParams({ dialog: undefined, agent: created ?? params.agent }, { replace: true })
+          }
+        />
+      )}
+    </Screen>
+  );
+}

@@ -1,0 +1,33 @@
+import { X } from 'lucide-react';
+import { dismissNotice } from '../../shared/api/status.ts';
+import { useAction, useStatus } from '../data/index.ts';
+import { connection } from '../data/live.ts';
+import { Callout, IconButton, useCell } from '../ui/index.ts';
+import styles from './frame.module.css';
+
+const TONES = { info: 'accent', warning: 'warning', error: 'danger' } as const;
+
+export function Notices() {
+  const notices = useStatus()?.notices ?? [];
+  const dismiss = useAction(dismissNotice);
+  const isDisconnected = useCell(connection) === 'disconnected';
+  return (
+    <div className={styles.notices} aria-live="polite">
+      {isDisconnected && (
+        <Callout tone="danger">
+          <strong>memdesk can't be reached.</strong> What you see may be out of date. This page keeps trying;
+          if memdesk has stopped, run <code>memdesk</code>.
+        </Callout>
+      )}
+      {notices.map(({ code, level, message }) => (
+        <Callout
+          key={code}
+          tone={TONES[level]}
+          actions={<IconButton label="Dismiss notice" icon={X} onPress={() => dismiss.run({ id: code })} />}
+        >
+          {message}
+        </Callout>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,94 @@
+import { useQueries } from '@tanstack/react-query';
+import { createSpace } from '../../shared/api/spaces.ts';
+import { fold } from '../../shared/text.ts';
+import { useCan, useSpace, useSpaces } from '../data/index.ts';
+import { links, nounOf, placeOf } from '../navigation/index.ts';
+import { formatNumber, useDebounced } from '../ui/index.ts';
+import { type Command, useScreens, useSlot } from './contributions.tsx';
+import { openDialog } from './open-dialog.ts';
+import { usePlaceInSpace } from './spaces.tsx';
+import { THEMES, theme } from './theme.ts';
+
+interface Group {
+  readonly title: string;
+  readonly commands: readonly Command[];
+}
+
+const MOST_SPACES = 8;
+
+/** Whether every word that was typed occurs in the label. */
+export function matches(label: string, text: string): boolean {
+  const folded = fold(label);
+  return fold(text)
+    .split(/\s+/)
+    .every((word) => folded.includes(word));
+}
+
+function commandsForId(text: string): Command[] {
+  const to = placeOf(text);
+  if (to) return [{ label: `Open ${nounOf(text)} ${text}`, to }];
+  const seq = Number(/^(?:receipt |#)?([1-9][\d,]{0,12})$/i.exec(text)?.[1]?.replaceAll(',', ''));
+  return seq ? [{ label: `Open receipt ${formatNumber(seq)}`, to: links.receipt(seq) }] : [];
+}
+
+function useCommands(): Command[] {
+  const settings = useSlot('settings').map(({ id, title }) => ({
+    label: `Settings: ${title}`,
+    to: links.settings(id),
+  }));
+  const themes = THEMES.map(({ value }) => ({
+    label: `Use the ${value} theme`,
+    run: () => theme.set(value),
+  }));
+  const newSpace = useCan(createSpace)
+    ? [{ label: 'New space', run: () => openDialog.set('new-space') }]
+    : [];
+  const sheet = { label: 'Show keyboard shortcuts', hint: '?', run: () => openDialog.set('shortcuts') };
+  return [...useSlot('commands'), ...newSpace, sheet, ...themes, ...settings];
+}
+
+export function usePaletteResults(text: string): {
+  groups: Group[];
+  isSearching: boolean;
+  hasFailed: boolean;
+} {
+  const space = useSpace();
+  const placeIn = usePlaceInSpace();
+  const sources = useSlot('palette');
+  const settled = useDebounced(text);
+  const searches = useQueries({
+    queries: sources.map(({ title, find }) => ({
+      queryKey: ['palette', title, space.id, settled],
+      queryFn: ({ signal }: { signal: AbortSignal }) => find({ text: settled, space, signal }),
+      enabled: settled !== '',
+      gcTime: 0,
+      meta: { live: false },
+    })),
+  });
+  const screens = useScreens().map(({ title, path, key }) => ({
+    label: title,
+    to: { path },
+    hint: key && `G then ${key.toUpperCase()}`,
+  }));
+  const spaces = useSpaces()
+    .filter(({ id }) => id !== space.id)
+    .map(({ id, name }) => ({ key: id, label: `Switch to ${name}`, to: placeIn(id) }));
+  const matching = (commands: Command[]) => commands.filter(({ label }) => matches(label, text));
+  // Results for earlier text are withheld, so that Enter never opens what no longer matches.
+  const found = sources.map(({ title }, index) => ({
+    title,
+    commands: (settled === text && searches[index]?.data) || [],
+  }));
+  const groups = [
+    { title: 'By id', commands: commandsForId(text) },
+    { title: 'Screens', commands: matching(screens) },
+    { title: 'Commands', commands: matching(useCommands()) },
+    { title: 'Spaces', commands: matching(spaces).slice(0, MOST_SPACES) },
+    ...found,
+  ];
+  return {
+    groups: groups.filter(({ commands }) => commands.length > 0),
+    isSearching: settled !== text || searches.some((search) => search.isFetching),
+    hasFailed: searches.some((search) => search.isError),
+  };
+}

@@ -1,0 +1,52 @@
+import { useLocation } from '@tanstack/react-router';
+import { useStatus } from '../data/index.ts';
+import { Link, useGo } from '../navigation/index.ts';
+import { formatCompact, Tag, useShortcut } from '../ui/index.ts';
+import { type ScreenDefinition, Slot, useScreens } from './contributions.tsx';
+import styles from './frame.module.css';
+import { SpaceSwitcher } from './spaces.tsx';
+
+function Badge({ useCount }: { useCount: () => number | undefined }) {
+  const count = useCount();
+  return count ? <span className={styles.badge}>{formatCompact(count)}</span> : null;
+}
+
+function ScreenLink({ screen: { path, title, key, icon: Icon, useBadge } }: { screen: ScreenDefinition }) {
+  const isCurrent = useLocation({ select: ({ pathname }) => pathname === path });
+  const go = useGo();
+  useShortcut(key && `g ${key}`, title, () => go({ path }), { group: 'Go to' });
+  return (
+    <Link to={{ path }} className={styles.navLink} aria-current={isCurrent ? 'page' : undefined}>
+      {Icon && <Icon aria-hidden />}
+      <span className="grow truncate">{title}</span>
+      {useBadge && <Badge useCount={useBadge} />}
+    </Link>
+  );
+}
+
+function DemoLabel() {
+  if (!useStatus()?.demo) return null;
+  return (
+    <Tag tone="warning" title="Made-up data, in a folder of its own">
+      Demo data
+    </Tag>
+  );
+}
+
+export function Sidebar() {
+  return (
+    <aside className={styles.sidebar} aria-label="Sidebar">
+      <div className={styles.brand}>
+        memdesk
+        <DemoLabel />
+      </div>
+      <SpaceSwitcher />
+      <nav className={styles.nav} aria-label="Screens">
+        {useScreens().map((screen) => (
+          <ScreenLink key={screen.path} screen={screen} />
+        ))}
+      </nav>
+      <Slot name="sidebarFooter" props={{}} />
+    </aside>
+  );
+}

@@ -1,0 +1,72 @@
+import { useLocation } from '@tanstack/react-router';
+import { ChevronDown, Plus } from 'lucide-react';
+import { useState } from 'react';
+import { Button as AriaButton } from 'react-aria-components';
+import { createSpace } from '../../shared/api/spaces.ts';
+import { useAction, useCan, useSpace, useSpaces } from '../data/index.ts';
+import { type Place, useGo } from '../navigation/index.ts';
+import { FormDialog, Menu, TextField, UserLine } from '../ui/index.ts';
+import { openDialog } from './open-dialog.ts';
+
+/** The same screen in another space. Its other params name things of this space, so they are dropped. */
+export function usePlaceInSpace(): (space: string) => Place {
+  const path = useLocation({ select: ({ pathname }) => pathname });
+  return (space) => ({ path, params: { space } });
+}
+
+export function SpaceSwitcher() {
+  const current = useSpace();
+  const go = useGo();
+  const placeIn = usePlaceInSpace();
+  const canCreate = useCan(createSpace);
+  const choices = useSpaces().map(({ id, name }) => ({
+    key: id,
+    label: name,
+    isChosen: id === current.id,
+    onAction: () => go(placeIn(id)),
+  }));
+  return (
+    <Menu
+      items={[
+        ...choices,
+        canCreate && { label: 'New space…', icon: Plus, onAction: () => openDialog.set('new-space') },
+      ]}
+    >
+      <AriaButton className="input select-button" aria-label={`Space: ${current.name}`}>
+        <UserLine text={current.name} />
+        <ChevronDown aria-hidden />
+      </AriaButton>
+    </Menu>
+  );
+}
+
+export function NewSpace({ onClose }: { onClose: () => void }) {
+  const [name, setName] = useState('');
+  const create = useAction(createSpace, { quiet: true });
+  const go = useGo();
+  const placeIn = usePlaceInSpace();
+  async function submit() {
+    const space = await create.run({ name: name.trim() });
+    if (!space) return;
+    onClose();
+    go(placeIn(space.id));
+  }
+  return (
+    <FormDialog
+      title="New space"
+      submitLabel="Create space"
+      action={create}
+      isDisabled={!name.trim()}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      <TextField
+        label="Name"
+        value={name}
+        onChange={setName}
+        autoFocus
+        description="A space holds one project's or one tenant's memory. Nothing crosses from one space to another."
+      />
+    </FormDialog>
+  );
+}

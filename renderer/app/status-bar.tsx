@@ -1,0 +1,82 @@
+import { cancelJob, type EmbeddingStatus, type Job, type RuntimeStatus } from '../../shared/api/status.ts';
+import { plural } from '../../shared/text.ts';
+import { useAction, useCan, useStatus } from '../data/index.ts';
+import { connection } from '../data/live.ts';
+import { Link, links } from '../navigation/index.ts';
+import { Button, formatNumber, formatTime, Kbd, Progress, Tag, useCell } from '../ui/index.ts';
+import styles from './frame.module.css';
+import { openDialog } from './open-dialog.ts';
+
+function LedgerState({ status: { verified, receipts = 0 } }: { status: RuntimeStatus }) {
+  const count = plural(receipts, 'receipt');
+  if (!verified) return count;
+  if (!verified.ok) return <Tag tone="danger">Ledger failed verification</Tag>;
+  if (verified.size >= receipts) return `Ledger verified · ${count}`;
+  return `Ledger verified to ${formatNumber(verified.size)} of ${count}`;
+}
+
+function EmbeddingState({ embedding: { state, pending, detail } }: { embedding: EmbeddingStatus }) {
+  if (state === 'failed')
+    return (
+      <Tag tone="warning" title={detail}>
+        Search by meaning failed
+      </Tag>
+    );
+  if (state === 'loading') return <span>Loading the search model…</span>;
+  return state === 'ready' && pending > 0 && <span>Indexing {plural(pending, 'memory', 'memories')}</span>;
+}
+
+function JobProgress({ job: { id, label, done, total } }: { job: Job }) {
+  const cancel = useAction(cancelJob);
+  return (
+    <div className="row">
+      <span className="truncate">{label}</span>
+      <Progress label={label} done={done} total={total} />
+      {useCan(cancelJob) && (
+        <Button
+          variant="link"
+          aria-label={`Cancel: ${label}`}
+          isPending={cancel.isPending}
+          onPress={() => cancel.run({ id })}
+        >
+          Cancel
+        </Button>
+      )}
+    </div>
+  );
+}
+
+export function StatusBar() {
+  const status = useStatus();
+  const isDisconnected = useCell(connection) === 'disconnected';
+  const oldest = status?.review?.oldestAt;
+  return (
+    <footer className={styles.statusBar}>
+      <span className={styles.connection} data-tone={isDisconnected ? 'danger' : 'good'}>
+        {isDisconnected ? 'Disconnected' : `Serving on ${location.host}`}
+      </span>
+      {status && !isDisconnected && (
+        <>
+          <Link to={links.agents()}>{plural(status.agents?.connected ?? 0, 'agent')} connected</Link>
+          <Link to={links.ledger()}>
+            <LedgerState status={status} />
+          </Link>
+          {oldest && (
+            <Link to={links.review()} className="truncate">
+              {formatNumber(status.review?.pending ?? 0)} waiting, oldest {formatTime(oldest, 'ago')}
+            </Link>
+          )}
+          <EmbeddingState embedding={status.embedding} />
+          {status.jobs?.map((job) => (
+            <JobProgress key={job.id} job={job} />
+          ))}
+        </>
+      )}
+      <span className={styles.statusEnd}>
+        <Button variant="quiet" small onPress={() => openDialog.set('palette')}>
+          Search or run a command <Kbd keys="mod+k" />
+        </Button>
+      </span>
+    </footer>
+  );
+}

@@ -1,0 +1,78 @@
+import { X } from 'lucide-react';
+import { Kind, Status } from '../../shared/vocabulary.ts';
+import { type Params, useRouteParams } from '../navigation/index.ts';
+import { Button, Checkbox, capitalize, Select } from '../ui/index.ts';
+
+/** What is in use, or may come to be. */
+const CURRENT: Status[] = ['active', 'pending', 'quarantined'];
+/** A purged memory has nothing to list. */
+const Listed = Status.exclude(['purged']);
+
+const KIND_OPTIONS = [
+  { value: 'any', label: 'Any kind' },
+  ...Kind.options.map((value) => ({ value, label: capitalize(value) })),
+];
+const STATUS_OPTIONS = [
+  { value: 'current', label: 'Current' },
+  { value: 'any', label: 'Any status' },
+  ...Listed.options.map((value) => ({
+    value,
+    label: value === 'pending' ? 'Awaiting review' : capitalize(value),
+  })),
+];
+
+export const NO_FILTERS: Params = {
+  kind: undefined,
+  status: undefined,
+  pinned: undefined,
+  author: undefined,
+};
+
+/** The route's filters, as the search takes them. */
+export function useFilters() {
+  const [params] = useRouteParams();
+  const kind = Kind.safeParse(params.kind).data;
+  const status = Listed.safeParse(params.status).data;
+  const unnamed = params.status === 'any' ? Listed.options : CURRENT;
+  return {
+    kinds: kind && [kind],
+    statuses: status ? [status] : unnamed,
+    pinned: params.pinned === '1' || undefined,
+    author: params.author,
+  };
+}
+
+export function Filters({ authorName }: { authorName?: string }) {
+  const [params, setParams] = useRouteParams();
+  const { kinds, pinned, author } = useFilters();
+  const status = STATUS_OPTIONS.find(({ value }) => value === params.status)?.value ?? 'current';
+  return (
+    <>
+      <Select
+        label="Kind"
+        hideLabel
+        width={120}
+        options={KIND_OPTIONS}
+        value={kinds?.[0] ?? 'any'}
+        onChange={(kind) => setParams({ kind: kind === 'any' ? undefined : kind })}
+      />
+      <Select
+        label="Status"
+        hideLabel
+        width={140}
+        options={STATUS_OPTIONS}
+        value={status}
+        onChange={(chosen) => setParams({ status: chosen === 'current' ? undefined : chosen })}
+      />
+      <Checkbox isSelected={pinned === true} onChange={(isOn) => setParams({ pinned: isOn ? 1 : undefined })}>
+        Pinned only
+      </Checkbox>
+      {author && (
+        <Button aria-label="Remove the author filter" onPress={() => setParams({ author: undefined })}>
+          Written by <strong>{authorName ?? author}</strong>
+          <X aria-hidden />
+        </Button>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,146 @@
+import { Library, Plus, SearchX } from 'lucide-react';
+import { useState } from 'react';
+import { searchMemories, writeMemory } from '../../shared/api/memories.ts';
+import { plural } from '../../shared/text.ts';
+import { Slot } from '../app/contributions.tsx';
+import { useCan, useOnPurge, usePaged, useSpace } from '../data/index.ts';
+import { links, useRouteParams } from '../navigation/index.ts';
+import {
+  Button,
+  Empty,
+  LinkButton,
+  Pane,
+  Panes,
+  QueryState,
+  Screen,
+  SearchField,
+  Toolbar,
+  UserLine,
+  useDebounced,
+  VirtualList,
+} from '../ui/index.ts';
+import { Filters, NO_FILTERS, useFilters } from './filters.tsx';
+import { EVERY_FOLDER, Folders, UNFILED } from './folders.tsx';
+import { NewMemory } from './memory-dialogs.tsx';
+import { MemoryPane } from './memory-pane.tsx';
+import { MemoryRow } from './memory-row.tsx';
+
+export function MemoriesScreen() {
+  const [params, setParams] = useRouteParams();
+  const [search, setSearch] = useState('');
+  const [folder, setFolder] = useState(EVERY_FOLDER);
+  useOnPurge(() => setFolder(EVERY_FOLDER));
+  const filters = useFilters();
+  const text = useDebounced(search.trim()) || undefined;
+  const path = folder.startsWith('/') ? folder : undefined;
+  const memories = usePaged(searchMemories, {
+    space: useSpace().id,
+    text,
+    path,
+    unfiled: folder === UNFILED || undefined,
+    ...filters,
+  });
+  const canWrite = useCan(writeMemory);
+  const openNew = () => setParams({ dialog: 'new' }, { replace: true });
+
+  function showAll() {
+    setSearch('');
+    setFolder(EVERY_FOLDER);
+    setParams({ ...NO_FILTERS, status: 'any' });
+  }
+
+  const isNarrowed =
+    text ||
+    folder !== EVERY_FOLDER ||
+    filters.kinds ||
+    filters.pinned ||
+    filters.author ||
+    (params.status && params.status !== 'any');
+  const empty = isNarrowed ? (
+    <Empty title="No memory matches" icon={SearchX} actions={<Button onPress={showAll}>Show all</Button>}>
+      Try fewer words, or other filters. “Current” leaves out what is archived or rejected.
+    </Empty>
+  ) : (
+    <Empty
+      title="No memories in use in this space"
+      icon={Library}
+      actions={
+        <>
+          {canWrite && <Button onPress={openNew}>Write one</Button>}
+          <LinkButton to={links.agents()}>Connect an agent</LinkButton>
+        </>
+      }
+    >
+      What agents remember shows here as they write it.
+    </Empty>
+  );
+
+  return (
+    <Screen
+      title="Memories"
+      detail={
+        memories.total !== undefined && (
+          <UserLine text={plural(memories.total, 'memory', 'memories') + (path ? ` in ${path}` : '')} />
+        )
+      }
+      actions={
+        <>
+          <Slot name="memoriesActions" props={{}} />
+          {canWrite && (
+            <Button variant="primary" icon={Plus} shortcut="n" onPress={openNew}>
+              New memory
+            </Button>
+          )}
+        </>
+      }
+    >
+      <Toolbar>
+        <SearchField
+          label="Search memories"
+          placeholder="Search text, paths and subjects"
+          maxLength={1000}
+          value={search}
+          onChange={setSearch}
+        />
+        <Filters
+          authorName={memories.items.find(({ author }) => author.id === filters.author)?.author.name}
+        />
+      </Toolbar>
+      <Panes id="memories">
+        <Pane id="folders" size={190} minSize={120}>
+          <Folders statuses={filters.statuses} selected={folder} onSelect={setFolder} />
+        </Pane>
+        <Pane id="list" minSize={240}>
+          <QueryState query={memories} empty={empty}>
+            {({ items }) => (
+              <VirtualList
+                label="Memories"
+                items={items}
+                keyOf={({ id }) => id}
+                scrollResetKey={JSON.stringify([text, folder, filters])}
+                selectedKey={params.memory}
+                onSelect={({ id }, how) => setParams({ memory: id }, how)}
+                onEndReached={memories.loadMore}
+              >
+                {(memory) => <MemoryRow memory={memory} />}
+              </VirtualList>
+            )}
+          </QueryState>
+        </Pane>
+        {params.memory && (
+          <Pane id="memory" size={350} minSize={280}>
+            <MemoryPane id={params.memory} />
+          </Pane>
+        )}
+      </Panes>
+      {canWrite && params.dialog === 'new' && (
+        <NewMemory
+          path={path}
+          onClose={(created) =>
+            setParams({ dialog: undefined, memory: created ?? params.memory }, { replace: true })
+          }
+        />
+      )}
+    </Screen>
+  );
+}

@@ -1,0 +1,93 @@
+import { useState } from 'react';
+import {
+  approveMemory,
+  archiveMemory,
+  editMemory,
+  type MemoryView,
+  pinMemory,
+  rejectMemory,
+  restoreMemory,
+  unpinMemory,
+} from '../../shared/api/memories.ts';
+import { access } from '../../shared/api/operation.ts';
+import { useAction, useCan } from '../data/index.ts';
+import { links } from '../navigation/index.ts';
+import { Button, LinkButton, toast } from '../ui/index.ts';
+import styles from './memories.module.css';
+import { EditMemory } from './memory-dialogs.tsx';
+
+interface Step {
+  readonly label: string;
+  readonly done: string;
+  readonly operation: typeof pinMemory;
+  readonly opposite?: typeof pinMemory;
+  readonly shortcut?: string;
+  readonly variant?: 'primary';
+}
+
+const STEPS = {
+  pin: {
+    label: 'Pin',
+    done: 'Pinned. It now opens every context.',
+    operation: pinMemory,
+    opposite: unpinMemory,
+    shortcut: 'p',
+  },
+  unpin: { label: 'Unpin', done: 'Unpinned.', operation: unpinMemory, opposite: pinMemory, shortcut: 'p' },
+  archive: {
+    label: 'Archive',
+    done: 'Archived. It is no longer served.',
+    operation: archiveMemory,
+    opposite: restoreMemory,
+  },
+  restore: { label: 'Restore', done: 'Restored.', operation: restoreMemory, opposite: archiveMemory },
+  approve: { label: 'Approve', done: 'Approved.', operation: approveMemory, variant: 'primary' },
+  reject: { label: 'Reject', done: 'Rejected.', operation: rejectMemory },
+} satisfies Record<string, Step>;
+
+/** The version ties the step to the text that is on screen. */
+export function StepButton({ step, id, version }: { step: keyof typeof STEPS; id: string; version: number }) {
+  const { label, done, operation, opposite, shortcut, variant }: Step = STEPS[step];
+  const action = useAction(operation);
+  const reversal = useAction(opposite ?? operation);
+  async function take() {
+    const result = await action.run({ id, version });
+    if (!result) return;
+    const undo = opposite && (() => reversal.run({ id, version: result.version }));
+    toast(result.note ?? done, { tone: result.note ? 'warning' : 'good', undo });
+  }
+  if (!useCan(operation)) return null;
+  return (
+    <Button variant={variant} shortcut={shortcut} isPending={action.isPending} onPress={take}>
+      {label}
+    </Button>
+  );
+}
+
+export function MemoryActions({ memory }: { memory: MemoryView }) {
+  const { id, version, status, pinned, space } = memory;
+  const [isEditing, setEditing] = useState(false);
+  const canEdit = useCan(editMemory) && status === 'active';
+  const canPurge = useCan({ roles: access.operators });
+  return (
+    <div className={`row wrap ${styles.actions}`}>
+      {status === 'pending' && <StepButton step="approve" id={id} version={version} />}
+      {status === 'pending' && <StepButton step="reject" id={id} version={version} />}
+      {status === 'active' && <StepButton step={pinned ? 'unpin' : 'pin'} id={id} version={version} />}
+      {canEdit && (
+        <Button shortcut="e" onPress={() => setEditing(true)}>
+          Edit
+        </Button>
+      )}
+      {(status === 'active' || status === 'archived') && (
+        <StepButton step={status === 'active' ? 'archive' : 'restore'} id={id} version={version} />
+      )}
+      {canPurge && (
+        <LinkButton variant="danger" to={links.forget({ ids: [id], space: space.id })}>
+          Purge…
+        </LinkButton>
+      )}
+      {isEditing && <EditMemory memory={memory} onClose={() => setEditing(false)} />}
+    </div>
+  );
+}

@@ -1,0 +1,27 @@
+import { Pin } from 'lucide-react';
+import type { MemoryView } from '../../shared/api/memories.ts';
+import { formatNumber, StatusTag, Swatch, Tag, Time, tierColor, UserLine } from '../ui/index.ts';
+import styles from './memories.module.css';
+
+export function MemoryRow({ memory }: { memory: MemoryView }) {
+  const { text, tier, kind, status, pinned, waiting, path, updatedAt, tokens } = memory;
+  return (
+    <div className={`row grow ${styles.row}`}>
+      <Swatch color={tierColor(tier)} />
+      <UserLine text={text} grow />
+      {pinned && <Pin role="img" aria-label="Pinned" className={styles.pin} />}
+      {status !== 'active' && <StatusTag status={status} />}
+      {status !== 'pending' && waiting > 0 && <Tag tone="warning">change waits</Tag>}
+      <span className={styles.kind}>
+        <Tag>{kind}</Tag>
+      </span>
+      <span className={`muted small truncate ${styles.path}`}>{path && <UserLine text={path} />}</span>
+      <span className={`muted small numeric ${styles.time}`}>
+        <Time at={updatedAt} />
+      </span>
+      <span className={`muted numeric ${styles.tokens}`} title="Tokens">
+        {formatNumber(tokens)}
+      </span>
+    </div>
+  );
+}

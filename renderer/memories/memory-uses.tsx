@@ -1,0 +1,64 @@
+import { listReceipts, type ReceiptView } from '../../shared/api/ledger.ts';
+import { plural } from '../../shared/text.ts';
+import { useOperation } from '../data/index.ts';
+import { Link, links, nounOf, placeOf, Ref } from '../navigation/index.ts';
+import { formatNumber, QueryState, Section, Time, UserLine } from '../ui/index.ts';
+
+const FEW = 5;
+
+const placeOfReceipt = ({ about, seq }: ReceiptView) => (about && placeOf(about)) || links.receipt(seq);
+
+/** The calls and exports that were given a memory. */
+export function ServedTo({ id }: { id: string }) {
+  const served = useOperation(listReceipts, { served: id, limit: FEW });
+  const total = served.data?.total;
+  return (
+    <Section
+      title="Served to"
+      actions={total ? <Link to={links.ledger({ served: id })}>{plural(total, 'time')}</Link> : null}
+    >
+      <QueryState query={served} empty={<p className="muted">No agent has been given it.</p>}>
+        {({ items }) =>
+          items.map((receipt) => (
+            <div key={receipt.seq} className="row">
+              <Link to={placeOfReceipt(receipt)} className="grow truncate">
+                <UserLine text={[receipt.actor.name, receipt.session?.name].filter(Boolean).join(' / ')} />
+              </Link>
+              <span className="muted small numeric">
+                <Time at={receipt.at} />
+              </span>
+            </div>
+          ))
+        }
+      </QueryState>
+    </Section>
+  );
+}
+
+/** What names a memory as a source. A purge takes these along. */
+export function Derivatives({ id }: { id: string }) {
+  const derived = useOperation(listReceipts, { source: id, limit: FEW }).data;
+  if (!derived?.total) return null;
+  return (
+    <Section
+      title="Derived from it"
+      actions={
+        derived.total > FEW && (
+          <Link to={links.ledger({ source: id })}>All {formatNumber(derived.total)}</Link>
+        )
+      }
+    >
+      {derived.items.map(({ seq, about = '', excerpt, body }) => (
+        <div key={seq} className="truncate">
+          <Ref id={about}>
+            {excerpt ? (
+              <UserLine text={excerpt} />
+            ) : (
+              `${nounOf(about)} (${body === 'none' ? 'no text' : body})`
+            )}
+          </Ref>
+        </div>
+      ))}
+    </Section>
+  );
+}

@@ -1,0 +1,89 @@
+import { useState } from 'react';
+import type { ActorRef } from '../../shared/api/fields.ts';
+import type { MemoryView, VersionView } from '../../shared/api/memories.ts';
+import type { Channel } from '../../shared/vocabulary.ts';
+import { Slot } from '../app/contributions.tsx';
+import { Link, links, Ref } from '../navigation/index.ts';
+import { Button, Fact, Facts, formatNumber, Tag, Time, UserText } from '../ui/index.ts';
+
+const CHANNELS: Record<Channel, string> = {
+  http: 'over HTTP',
+  mcp: 'over MCP',
+  cli: 'from the command line',
+  inspector: 'in the window',
+  runtime: 'in the background',
+};
+const FEW_SOURCES = 5;
+
+function Sources({ ids }: { ids: string[] }) {
+  const [showsAll, setShowsAll] = useState(false);
+  const shown = showsAll ? ids : ids.slice(0, FEW_SOURCES);
+  return (
+    <>
+      {shown.map((id, index) => (
+        <span key={id}>
+          {index > 0 && ', '}
+          <Ref id={id} />
+        </span>
+      ))}{' '}
+      {shown.length < ids.length && (
+        <Button variant="link" onPress={() => setShowsAll(true)}>
+          and {formatNumber(ids.length - shown.length)} more
+        </Button>
+      )}
+    </>
+  );
+}
+
+export const Actor = ({ actor }: { actor: ActorRef }) => <Ref id={actor.id}>{actor.name}</Ref>;
+
+/** Who wrote a version, why, and who let it in. */
+export function Provenance({ memory, version }: { memory: MemoryView; version: VersionView }) {
+  const {
+    author,
+    channel,
+    session,
+    trigger,
+    triggerDetail,
+    at,
+    derivedFrom,
+    rule,
+    findings,
+    decision,
+    state,
+  } = version;
+  return (
+    <Facts>
+      <Fact label="Written by">
+        <Actor actor={author} /> <span className="muted">{CHANNELS[channel]}</span>
+      </Fact>
+      <Fact label="Session">{session && <Ref id={session.id}>{session.name}</Ref>}</Fact>
+      <Fact label="Trigger">
+        <UserText text={triggerDetail ? `${trigger}: ${triggerDetail}` : trigger} />
+      </Fact>
+      <Fact label="When">
+        <Time at={at} />
+      </Fact>
+      <Fact label="Derived from">{derivedFrom.length > 0 && <Sources ids={derivedFrom} />}</Fact>
+      <Fact label="Policy rule">{rule}</Fact>
+      <Fact label="Noticed">
+        {findings.length > 0 &&
+          findings.map(({ kind, label, memory: other }) => (
+            <div key={`${kind} ${label} ${other}`}>
+              <Tag tone="warning">{kind.replace('-', ' ')}</Tag> {label} {other && <Ref id={other} />}
+            </div>
+          ))}
+      </Fact>
+      {decision && (
+        <Fact label={state === 'rejected' ? 'Rejected by' : 'Approved by'}>
+          <Actor actor={decision.by} /> ·{' '}
+          <Link to={links.receipt(decision.receipt)}>
+            <Time at={decision.at} />
+          </Link>
+        </Fact>
+      )}
+      <Fact label="Reason">{decision?.reason && <UserText text={decision.reason} />}</Fact>
+      <Slot name="memoryReceipt" props={{ memory, version }} />
+    </Facts>
+  );
+}

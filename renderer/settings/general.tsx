@@ -1,0 +1,120 @@
+import { useState } from 'react';
+import { renameSpace } from '../../shared/api/spaces.ts';
+import { DEFAULT_SPACE } from '../../shared/vocabulary.ts';
+import { openDialog } from '../app/open-dialog.ts';
+import { THEMES, theme } from '../app/theme.ts';
+import { signOut, useAction, useCaller, useCan, useSpace, useStatus } from '../data/index.ts';
+import {
+  Button,
+  Fact,
+  Facts,
+  FormDialog,
+  Section,
+  Segmented,
+  Tag,
+  TextField,
+  UserLine,
+  useCell,
+} from '../ui/index.ts';
+
+const SHELLS = { electron: 'Electron', browser: 'An installed browser' };
+
+function RenameSpace({ onClose }: { onClose: () => void }) {
+  const space = useSpace();
+  const [name, setName] = useState(space.name);
+  const rename = useAction(renameSpace, { quiet: true });
+  async function submit() {
+    if (await rename.run({ id: space.id, name: name.trim() })) onClose();
+  }
+  return (
+    <FormDialog
+      title="Rename space"
+      submitLabel="Rename"
+      action={rename}
+      isDisabled={!name.trim()}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      <TextField
+        label="Name"
+        value={name}
+        onChange={setName}
+        autoFocus
+        description="Agents and scripts that ask for this space by name will need the new one."
+      />
+    </FormDialog>
+  );
+}
+
+function ThisSpace() {
+  const space = useSpace();
+  const [isRenaming, setRenaming] = useState(false);
+  const canRename = useCan(renameSpace) && space.name !== DEFAULT_SPACE;
+  return (
+    <Section title="This space">
+      <Facts>
+        <Fact label="Name">
+          <span className="row">
+            <UserLine text={space.name} />
+            {canRename && (
+              <Button variant="link" onPress={() => setRenaming(true)}>
+                Rename…
+              </Button>
+            )}
+          </span>
+        </Fact>
+        <Fact label="Id">
+          <code>{space.id}</code>
+        </Fact>
+      </Facts>
+      {isRenaming && <RenameSpace onClose={() => setRenaming(false)} />}
+    </Section>
+  );
+}
+
+export function General() {
+  const status = useStatus();
+  const caller = useCaller();
+  return (
+    <>
+      <Section title="Appearance">
+        <Facts>
+          <Fact label="Theme">
+            <Segmented label="Theme" options={THEMES} value={useCell(theme)} onChange={theme.set} />
+          </Fact>
+          <Fact label="Keyboard">
+            <Button variant="link" onPress={() => openDialog.set('shortcuts')}>
+              Show shortcuts
+            </Button>
+          </Fact>
+        </Facts>
+      </Section>
+      <ThisSpace />
+      <Section title="You">
+        <Facts>
+          <Fact label="Signed in as">
+            <span className="row">
+              <UserLine text={caller.name} />
+              {caller.role !== caller.name && <Tag>{caller.role}</Tag>}
+              <Button variant="link" onPress={() => signOut()}>
+                Sign out
+              </Button>
+            </span>
+          </Fact>
+        </Facts>
+      </Section>
+      {status && (
+        <Section title="This runtime">
+          <Facts>
+            <Fact label="Version">{status.version}</Fact>
+            <Fact label="Address">
+              <code>{status.url}</code>
+            </Fact>
+            <Fact label="Data folder">{status.dataDir && <code>{status.dataDir}</code>}</Fact>
+            <Fact label="Shell">{status.shell && SHELLS[status.shell]}</Fact>
+          </Facts>
+        </Section>
+      )}
+    </>
+  );
+}
