@@ -86,7 +86,8 @@ export function checkFormat(dataDir: string): void {
   }
 }
 
-function prepare(dataDir: string): void {
+/** Makes the folder, or checks that it is ours, and marks it with its format. */
+export function prepareFolder(dataDir: string): void {
   try {
     mkdirSync(dataDir, { recursive: true, mode: 0o700 });
     checkFormat(dataDir);
@@ -109,7 +110,7 @@ function prepare(dataDir: string): void {
  * so two can never both win, and nobody deletes a claim but its owner or someone who saw it dead.
  */
 export async function claimFolder(dataDir: string): Promise<{ publish(url: string): void; release(): void }> {
-  prepare(dataDir);
+  prepareFolder(dataDir);
   const own = join(dataDir, 'run', `${process.pid}-${randomBytes(4).toString('hex')}.json`);
   const birth = ownBirth();
   const release = () => rmSync(own, { force: true });

@@ -1,0 +1,107 @@
+// The pieces that the receipt index is made of.
+import { Column } from './column.ts';
+
+/** Numbers the strings that recur, from 1. */
+export class Words {
+  private readonly numbers = new Map<string, number>();
+  private readonly words: [word: string, since: number][] = [];
+
+  find(word: string): number | undefined {
+    return this.numbers.get(word);
+  }
+
+  word(number: number): string | undefined {
+    return this.words[number - 1]?.[0];
+  }
+
+  /** `seq` is the receipt that uses it. */
+  intern(word: string | undefined, seq: number): number {
+    if (word === undefined) return 0;
+    if (!this.numbers.has(word)) this.numbers.set(word, this.words.push([word, seq]));
+    return this.numbers.get(word) ?? 0;
+  }
+
+  save(first: number, last: number): Uint8Array {
+    return Buffer.from(JSON.stringify(this.words.filter(([, since]) => since >= first && since <= last)));
+  }
+
+  load(saved: Buffer): void {
+    for (const [word, since] of JSON.parse(saved.toString())) this.intern(word, since);
+  }
+}
+
+/** A list of numbers for each receipt. */
+export class Lists {
+  readonly values = new Column();
+  private readonly ends = new Column();
+
+  constructor() {
+    this.ends.push(0);
+  }
+
+  push(list: readonly number[]): void {
+    for (const value of list) this.values.push(value);
+    this.ends.push(this.values.length);
+  }
+
+  /** The list of `seq` is `values` from `end(seq - 1)` up to `end(seq)`. */
+  end(seq: number): number {
+    return this.ends.get(seq);
+  }
+
+  of(seq: number): number[] {
+    const list: number[] = [];
+    for (let at = this.end(seq - 1); at < this.end(seq); at++) list.push(this.values.get(at));
+    return list;
+  }
+
+  hasAny(seq: number, wanted: ReadonlySet<number>): boolean {
+    for (let at = this.end(seq - 1), end = this.end(seq); at < end; at++) {
+      if (wanted.has(this.values.get(at))) return true;
+    }
+    return false;
+  }
+
+  save(first: number, last: number): Uint8Array[] {
+    return [this.ends.bytes(first, last + 1), this.values.bytes(this.end(first - 1), this.end(last))];
+  }
+
+  load(next: () => Uint8Array): void {
+    this.ends.pushBytes(next());
+    this.values.pushBytes(next());
+  }
+}
+
+/** A number for each reference. References may be negative. */
+export class ByRef {
+  private readonly positive = new Column();
+  private readonly negative = new Column();
+
+  get(ref: number): number {
+    return ref < 0 ? this.negative.get(-ref) : this.positive.get(ref);
+  }
+
+  set(ref: number, value: number): void {
+    if (ref < 0) this.negative.set(-ref, value);
+    else this.positive.set(ref, value);
+  }
+}
+
+/** Links each receipt to the one before it that has the same reference, so a lookup scans no history. */
+export class Chains {
+  private readonly newest = new ByRef();
+  private readonly previous = new Column();
+
+  add(ref: number, seq: number): void {
+    if (ref === 0) return;
+    this.previous.set(seq, this.newest.get(ref));
+    this.newest.set(ref, seq);
+  }
+
+  /** Oldest first. */
+  of(ref: number): number[] {
+    const seqs: number[] = [];
+    for (let seq = this.newest.get(ref); seq > 0; seq = this.previous.get(seq)) seqs.push(seq);
+    return seqs.reverse();
+  }
+}

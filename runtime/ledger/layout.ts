@@ -1,0 +1,73 @@
+import { Column } from './column.ts';
+
+const SEGMENT_RECEIPTS = 4096;
+const SEGMENT_BYTES = 8 * 1024 * 1024;
+
+/** A run of commits that share a journal file and a snapshot. */
+export interface Segment {
+  readonly first: number;
+  /** `first - 1` while it is empty. */
+  last: number;
+  bytes: number;
+}
+
+/** Where commits and segments begin. Segments follow from the commits, so a lost journal comes back the same. */
+export class Layout {
+  readonly full: Segment[] = [];
+  open: Segment = { first: 1, last: 0, bytes: 0 };
+  private readonly firsts = new Column();
+
+  /** Receipts in all commits. */
+  get size(): number {
+    return this.open.last;
+  }
+
+  get commits(): number {
+    return this.firsts.length;
+  }
+
+  get segments(): Segment[] {
+    return this.open.bytes > 0 ? [...this.full, this.open] : [...this.full];
+  }
+
+  /** Returns the segment that this commit filled, if it did. */
+  add(count: number, bytes: number): Segment | undefined {
+    const { open } = this;
+    this.firsts.push(open.last + 1);
+    open.last += count;
+    open.bytes += bytes;
+    const filled = open.last - open.first + 1 >= SEGMENT_RECEIPTS || open.bytes >= SEGMENT_BYTES;
+    return filled ? this.close(open) : undefined;
+  }
+
+  /** The first receipt of the commit that holds `seq`. */
+  commitOf(seq: number): number {
+    return this.firsts.get(this.firsts.floor(seq));
+  }
+
+  segmentOf(seq: number): Segment {
+    return this.full.find((segment) => seq <= segment.last) ?? this.open;
+  }
+
+  commitsIn({ first, last }: Segment): number[] {
+    const start = this.firsts.floor(first);
+    return Array.from({ length: this.firsts.floor(last) + 1 - start }, (_, at) =>
+      this.firsts.get(start + at),
+    );
+  }
+
+  save({ first, last }: Segment): Uint8Array {
+    return this.firsts.bytes(this.firsts.floor(first), this.firsts.floor(last) + 1);
+  }
+
+  load(segment: Segment, saved: Uint8Array): void {
+    this.firsts.pushBytes(saved);
+    this.close(segment);
+  }
+
+  private close(segment: Segment): Segment {
+    this.full.push(segment);
+    this.open = { first: segment.last + 1, last: segment.last, bytes: 0 };
+    return segment;
+  }
+}

@@ -1,0 +1,281 @@
+import { createHmac } from 'node:crypto';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Problem } from '../../shared/problem.ts';
+import type { Checkpoint, Signed, Verification } from '../../shared/receipts/proof.ts';
+import type { Header, Receipt, ReceiptType } from '../../shared/receipts/receipt.ts';
+import { checkedCache } from './cache.ts';
+import { Committer } from './committer.ts';
+import type { Cache, Ledger, Origin, Transaction } from './contract.ts';
+import type { Disk } from './disk.ts';
+import { isDiskFull } from './files.ts';
+import type { Segment } from './layout.ts';
+import { cacheRebuilt, diskFull, keyDamaged, listenerFailed, unavailable } from './messages.ts';
+import { DamagedReceipt, type Reader } from './reader.ts';
+import type { Index } from './receipt-index.ts';
+import { damagedLedger } from './refusal.ts';
+import { seal, unseal } from './seal.ts';
+import { checkpointStatement, type Signer } from './signing.ts';
+import type { Snapshots, Stored } from './snapshots.ts';
+import { Change, type Sealed } from './transaction.ts';
+import { type VerifyParts, verifyLedger } from './verify.ts';
+
+const PAGE_RECEIPTS = 500;
+
+export interface LedgerParts extends VerifyParts {
+  readonly reader: Reader;
+  readonly snapshots: Snapshots;
+  readonly disk: Disk;
+  readonly signer: Signer;
+  readonly secret: string;
+  now(): number;
+}
+
+const hex = (hashes: Buffer[]): string[] => hashes.map((hash) => hash.toString('hex'));
+const stopping = () => new Problem(503, 'stopping', 'memdesk is stopping. Retry once it has started again.');
+
+/** The contract's comments are not repeated here. */
+export class StoredLedger implements Ledger {
+  readonly index: Index;
+  readonly cache: Cache;
+  readonly publicKey: string;
+  private readonly committer: Committer;
+  private readonly appliers = new Map<string, ((receipt: Receipt) => void)[]>();
+  private readonly forgetters: ((seqs: ReadonlySet<number>) => void)[] = [];
+  private readonly watchers = new Set<(headers: readonly Header[]) => void>();
+  private queue: Promise<unknown> = Promise.resolve();
+  private snapshotting: Promise<unknown> = Promise.resolve();
+  private phase: 'new' | 'replaying' | 'open' = 'new';
+  private closing?: Promise<void>;
+  private keysClosed = false;
+
+  constructor(private readonly parts: LedgerParts) {
+    this.index = parts.history.index;
+    this.cache = checkedCache(parts.copies.store, parts.notices);
+    this.publicKey = parts.signer.publicKey;
+    this.committer = new Committer({
+      ...parts,
+      erase: (seqs) => this.erase(seqs),
+      onStored: (first, commit) => parts.reader.remember(first, commit),
+      onDurable: (headers) => this.tell(this.watchers, headers, 'while announcing a commit'),
+      onSegmentFull: (segment) => {
+        this.snapshotting = this.snapshotting.then(() => this.snapshot(segment)).catch(() => {});
+      },
+    });
+  }
+
+  get size(): number {
+    return this.index.size;
+  }
+
+  async write<T>(origin: Origin, change: (tx: Transaction) => T | Promise<T>): Promise<T> {
+    if (this.phase !== 'open') throw new Error('The ledger must be replayed before it is written to.');
+    if (this.closing) throw stopping();
+    const turn = this.queue.then(() => this.stage(origin, change));
+    this.queue = turn.catch(() => {});
+    const { result, durable } = await turn;
+    await durable;
+    return result;
+  }
+
+  settled(): Promise<void> {
+    return this.committer.wait(this.size, 'read');
+  }
+
+  on<Data, Body>(type: ReceiptType<Data, Body>, apply: (receipt: Receipt<Data, Body>) => void): void {
+    if (this.phase !== 'new') throw new Error(`Subscribe to ${type.type} before the ledger is replayed.`);
+    const appliers = this.appliers.get(type.type) ?? [];
+    this.appliers.set(type.type, [...appliers, apply as (receipt: Receipt) => void]);
+  }
+
+  onErased(forget: (seqs: ReadonlySet<number>) => void): void {
+    this.forgetters.push(forget);
+  }
+
+  onCommitted(listener: (headers: readonly Header[]) => void): () => void {
+    this.watchers.add(listener);
+    return () => this.watchers.delete(listener);
+  }
+
+  async replay(): Promise<void> {
+    if (this.phase !== 'new') throw new Error('The ledger is replayed only once.');
+    this.phase = 'replaying';
+    const { history, snapshots, reader, notices } = this.parts;
+    for (const segment of history.layout.segments) {
+      const seqs = this.subscribedIn(segment);
+      if (seqs.length === 0) continue;
+      const isFull = segment !== history.layout.open;
+      let receipts = isFull ? snapshots.loadState(segment, seqs) : undefined;
+      if (!receipts) {
+        receipts = await reader.fetch(seqs).catch((error) => {
+          throw error instanceof DamagedReceipt ? damagedLedger(error.fault) : error;
+        });
+        if (isFull) snapshots.saveState(segment, seqs, receipts);
+      }
+      for (const stored of receipts) this.apply(this.open(JSON.parse(stored.header.toString()), stored));
+    }
+    if (snapshots.damaged > 0) notices.post(cacheRebuilt);
+    this.phase = 'open';
+  }
+
+  async read(seqs: readonly number[]): Promise<Receipt[]> {
+    // Opened only after the wait, so that a purge in between is honoured.
+    const fetched = await this.parts.reader.fetch(seqs);
+    return fetched.map((stored) => this.open(stored.parsed, stored));
+  }
+
+  async *scan(seqs: readonly number[]): AsyncIterable<Receipt[]> {
+    for (let at = 0; at < seqs.length; at += PAGE_RECEIPTS) {
+      if (at > 0) await nextTurn();
+      yield await this.read(seqs.slice(at, at + PAGE_RECEIPTS));
+    }
+  }
+
+  sealFor(seq: number, bytes: Uint8Array): Uint8Array | undefined {
+    const key = this.keyOf(seq);
+    return key && seal(key, bytes);
+  }
+
+  openFor(seq: number, sealed: Uint8Array): Uint8Array | undefined {
+    const key = this.keyOf(seq);
+    return key && unseal(key, sealed);
+  }
+
+  fingerprint(text: string): string {
+    return createHmac('sha256', `${this.parts.secret} fingerprint`).update(text).digest('hex');
+  }
+
+  sign<Statement extends { type: string }>(statement: Statement): Signed<Statement> {
+    return this.parts.signer.sign(statement);
+  }
+
+  async checkpoint(): Promise<Checkpoint> {
+    await this.settled();
+    const size = this.committer.durable;
+    return this.sign(checkpointStatement(size, this.parts.history.tree.root(size), this.parts.now()));
+  }
+
+  inclusionProof(seq: number, size: number): string[] {
+    return hex(this.parts.history.tree.inclusionProof(seq - 1, size));
+  }
+
+  consistencyProof(from: number, to: number): string[] {
+    return hex(this.parts.history.tree.consistencyProof(from, to));
+  }
+
+  async verify(options: Parameters<Ledger['verify']>[0] = {}): Promise<Verification> {
+    await this.settled();
+    try {
+      return await verifyLedger(this.parts, this.committer.stored, options);
+    } catch (error) {
+      throw options.signal?.aborted ? error : unavailable(error);
+    }
+  }
+
+  close(): Promise<void> {
+    this.closing ??= this.queue.then(async () => {
+      await this.committer.close();
+      await this.snapshotting;
+      await this.parts.copies.store.close();
+      this.keysClosed = true;
+      this.parts.keys.close();
+    });
+    return this.closing;
+  }
+
+  /** One change's turn in the queue. */
+  private async stage<T>(origin: Origin, change: (tx: Transaction) => T | Promise<T>) {
+    this.admit(origin);
+    const tx = new Change(origin, Math.trunc(this.parts.now()), this.size);
+    let result: T;
+    try {
+      result = await change(tx);
+    } finally {
+      tx.end();
+    }
+    const receipts = this.seal(tx);
+    const { history, reader } = this.parts;
+    for (const { header, stored } of receipts) {
+      history.tree.push(stored.mark);
+      history.index.add(header);
+      reader.hold(header.seq, stored);
+    }
+    if (receipts.length > 0) this.committer.add(receipts);
+    const faults = receipts.flatMap(({ header, body }) => this.apply({ header, body }));
+
+    const durable = this.committer.wait(this.size, origin.essential ? 'essential' : 'write').then(() => {
+      if (faults.length > 0) throw faults[0];
+    });
+    if (receipts.some(({ header }) => header.erases)) await durable;
+    return { result, durable };
+  }
+
+  private admit({ essential }: Origin): void {
+    const { trouble } = this.committer;
+    if (trouble && !(essential && isDiskFull(trouble.error))) throw unavailable(trouble.error);
+    if (!essential && !this.parts.disk.hasRoom()) throw diskFull('Nothing was changed.');
+  }
+
+  private seal(tx: Change): Sealed[] {
+    const { keys, disk } = this.parts;
+    try {
+      disk.withReserve(() => keys.prepare(tx.bodies));
+    } catch (error) {
+      throw unavailable(error);
+    }
+    return tx.seal(keys);
+  }
+
+  private apply(receipt: Receipt): unknown[] {
+    const { type, seq } = receipt.header;
+    return this.tell(this.appliers.get(type) ?? [], receipt, `at receipt ${seq}`);
+  }
+
+  /** A listener that throws mustn't keep the others from hearing. Returns what was thrown. */
+  private tell<News>(listeners: Iterable<(news: News) => void>, news: News, during: string): unknown[] {
+    const faults: unknown[] = [];
+    for (const listener of listeners) {
+      try {
+        listener(news);
+      } catch (error) {
+        this.parts.notices.post(listenerFailed(during, error));
+        faults.push(error);
+      }
+    }
+    return faults;
+  }
+
+  private erase(seqs: readonly number[]): void {
+    try {
+      this.parts.keys.destroy(seqs.flatMap((seq) => this.index.slotOf(seq) ?? []));
+    } finally {
+      this.tell(this.forgetters, new Set(seqs), 'while clearing purged text');
+    }
+  }
+
+  private keyOf(seq: number): Buffer | undefined {
+    if (this.keysClosed) throw stopping();
+    const slot = this.index.slotOf(seq);
+    return slot === undefined || this.index.isErased(seq) ? undefined : this.parts.keys.key(slot);
+  }
+
+  private open(header: Header, { sealed }: Stored): Receipt {
+    if (!header.sealed || this.index.isErased(header.seq)) return { header };
+    const key = this.keyOf(header.seq);
+    const plain = key && unseal(key, sealed);
+    if (plain) return { header, body: JSON.parse(plain.toString()) };
+    this.parts.notices.post(keyDamaged(header.seq));
+    return { header };
+  }
+
+  private subscribedIn({ first, last }: Segment): number[] {
+    return this.index.select({ types: [...this.appliers.keys()], after: first - 1, before: last + 1 });
+  }
+
+  private async snapshot(segment: Segment): Promise<void> {
+    const { snapshots, reader } = this.parts;
+    await nextTurn();
+    snapshots.saveIndex(segment);
+    const seqs = this.subscribedIn(segment);
+    if (seqs.length > 0) snapshots.saveState(segment, seqs, await reader.fetch(seqs));
+  }
+}

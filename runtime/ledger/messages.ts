@@ -1,0 +1,93 @@
+// What the ledger tells people and callers when storage misbehaves.
+import type { Notice } from '../../shared/api/notices.ts';
+import { Problem } from '../../shared/problem.ts';
+import { codeOf, isDiskFull } from './files.ts';
+import type { Fault } from './inspect.ts';
+
+const counted = (count: number, noun: string) =>
+  `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+const warning = (code: string, message: string): Notice => ({ code, level: 'warning', message });
+
+export const storeRepaired = (receipts: number, from: number): Notice =>
+  warning(
+    'store-repaired',
+    `The database was behind or damaged, and was repaired from the journal: ${counted(receipts, 'receipt')}, from receipt ${from}. Nothing was lost.`,
+  );
+
+export const journalRepaired = (from: number): Notice =>
+  warning(
+    'journal-repaired',
+    `The journal was behind or damaged from receipt ${from}, and was repaired from the database. Nothing was lost.`,
+  );
+
+export const tornTailDropped: Notice = {
+  code: 'journal-torn',
+  level: 'info',
+  message: 'memdesk stopped in the middle of a write. That write was never acknowledged, and was dropped.',
+};
+
+export const keysRepaired: Notice = warning(
+  'keys-repaired',
+  'One copy of the keys was missing or damaged, and was repaired from the other.',
+);
+
+export const erasureRedone = (keys: number): Notice =>
+  warning('erasure-redone', `${counted(keys, 'purged key')} had to be overwritten again. They are gone now.`);
+
+export const cacheRebuilt: Notice = {
+  code: 'cache-rebuilt',
+  level: 'info',
+  message: 'A start-up snapshot was damaged, and was made again from the ledger. Nothing was lost.',
+};
+
+export const keyDamaged = (seq: number): Notice => ({
+  code: 'key-damaged',
+  level: 'error',
+  message: `The key of receipt ${seq} is damaged in both copies, so its text can't be read. It was not purged. A backup may still hold it.`,
+});
+
+export const ledgerDamaged = ({ detail }: Fault): Notice => ({
+  code: 'ledger-damaged',
+  level: 'error',
+  message: `${detail} Neither the database nor the journal has a sound copy of it. A backup may.`,
+});
+
+export const listenerFailed = (during: string, error: unknown): Notice => ({
+  code: 'listener-failed',
+  level: 'error',
+  message: `memdesk met a fault of its own (${(error as Error | undefined)?.name}) ${during}. The ledger is intact, but what is shown may be incomplete. Please report this.`,
+});
+
+export const diskFull = (consequence: string): Problem =>
+  new Problem(
+    507,
+    'disk-full',
+    `The disk that holds the data folder is full. ${consequence} Free some space.`,
+  );
+
+/** For a caller whose request changed nothing. */
+export function unavailable(error: unknown): Problem {
+  if (error instanceof Problem) return error;
+  if (isDiskFull(error)) return diskFull('Nothing was changed.');
+  return new Problem(
+    503,
+    'store-unavailable',
+    `Storage isn't answering (${codeOf(error)}), and memdesk is retrying it. Nothing was changed. Retry in a moment.`,
+  );
+}
+
+/** For a caller whose change is kept and retried. */
+export function stalled(error: unknown): Problem {
+  const kept =
+    'The write is kept and may still land, so retry with the same Idempotency-Key, or check first.';
+  if (isDiskFull(error)) return diskFull(kept);
+  return new Problem(503, 'store-unavailable', `Storage isn't answering (${codeOf(error)}). ${kept}`);
+}
+
+export const commitsStalled = (error: unknown): Notice => ({
+  code: 'commits-stalled',
+  level: 'error',
+  message: isDiskFull(error)
+    ? 'The disk is full, so agents are refused. Free some space, and memdesk carries on by itself.'
+    : `Storage isn't answering (${codeOf(error)}), so agents are told to retry. memdesk keeps trying, and has lost nothing.`,
+});

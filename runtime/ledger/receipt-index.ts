@@ -1,0 +1,235 @@
+import { idOf, prefixOf, seqOf } from '../../shared/ids.ts';
+import type { Header } from '../../shared/receipts/receipt.ts';
+import { Column } from './column.ts';
+import type { Entry, Filter, ReceiptIndex } from './contract.ts';
+import { ByRef, Chains, Lists, Words } from './index-parts.ts';
+
+const LINKS = ['target', 'actor', 'space', 'session', 'parent'] as const;
+const CHAINED = ['target', 'session', 'parent'] as const;
+const ABSENT = -1;
+/** No receipt has this reference or word. */
+const UNKNOWN = 2 ** 31;
+
+type Test = (seq: number) => boolean;
+
+/**
+ * Headers as columns of numbers, a row for each receipt. An id is held as a reference: the sequence number
+ * of the receipt that created it or, for a name that no receipt created, minus its place in `names`.
+ */
+export class Index implements ReceiptIndex {
+  size = 0;
+  /** Key slots that receipts use. */
+  slots = 0;
+  private readonly words = new Words();
+  private readonly names = new Words();
+  private readonly columns = {
+    at: new Column(Float64Array),
+    type: new Column(Uint16Array),
+    prefix: new Column(Uint16Array),
+    trigger: new Column(Uint16Array),
+    target: new Column(),
+    actor: new Column(),
+    space: new Column(),
+    session: new Column(),
+    parent: new Column(),
+    tokens: new Column(),
+    slot: new Column(),
+  };
+  private readonly lists = { sources: new Lists(), served: new Lists(), erases: new Lists() };
+
+  // These follow from the above, and so are not saved.
+  private readonly chains = { target: new Chains(), session: new Chains(), parent: new Chains() };
+  private readonly useCount = new ByRef();
+  private readonly lastUse = new ByRef();
+  private readonly erased = new Column(Uint16Array);
+
+  constructor() {
+    for (const column of Object.values(this.columns)) column.push(0);
+  }
+
+  add(header: Header): void {
+    const { columns, lists, words } = this;
+    const seq = ++this.size;
+    columns.at.push(header.at);
+    columns.type.push(words.intern(header.type, seq));
+    columns.prefix.push(words.intern(header.id && prefixOf(header.id), seq));
+    columns.trigger.push(words.intern(header.trigger, seq));
+    columns.tokens.push(header.tokens ?? ABSENT);
+    columns.slot.push(header.sealed?.slot ?? ABSENT);
+    const refer = (id?: string) => (id === undefined ? 0 : (this.refOf(id) ?? -this.names.intern(id, seq)));
+    for (const link of LINKS) columns[link].push(refer(header[link]));
+    lists.sources.push(header.sources?.map(refer) ?? []);
+    lists.served.push(header.served?.map(refer) ?? []);
+    lists.erases.push(header.erases ?? []);
+    this.derive(seq);
+  }
+
+  entry(seq: number): Entry | undefined {
+    if (!Number.isInteger(seq) || seq < 1 || seq > this.size) return undefined;
+    const { columns, words } = this;
+    const entry: { -readonly [Field in keyof Entry]: Entry[Field] } = {
+      seq,
+      at: columns.at.get(seq),
+      type: this.typeOf(seq),
+      body: columns.slot.get(seq) === ABSENT ? 'none' : this.isErased(seq) ? 'erased' : 'sealed',
+    };
+    if (columns.prefix.get(seq)) entry.id = this.idOf(seq);
+    if (columns.trigger.get(seq)) entry.trigger = words.word(columns.trigger.get(seq)) as Entry['trigger'];
+    if (columns.tokens.get(seq) !== ABSENT) entry.tokens = columns.tokens.get(seq);
+    for (const link of LINKS) if (columns[link].get(seq)) entry[link] = this.idOf(columns[link].get(seq));
+    return entry;
+  }
+
+  creator(id: string): Entry | undefined {
+    return this.entry(this.creatorOf(id) ?? 0);
+  }
+
+  select(filter: Filter, { limit = Number.POSITIVE_INFINITY, newestFirst = false } = {}): number[] {
+    const seqs: number[] = [];
+    if (limit > 0) this.each(filter, newestFirst, (seq) => seqs.push(seq) < limit);
+    return seqs;
+  }
+
+  count(filter: Filter): number {
+    let count = 0;
+    this.each(filter, false, () => ++count > 0);
+    return count;
+  }
+
+  uses(id: string): { count: number; last?: number } {
+    const ref = this.refOf(id) ?? 0;
+    const count = this.useCount.get(ref);
+    return count > 0 ? { count, last: this.lastUse.get(ref) } : { count };
+  }
+
+  sourcesOf(seq: number): string[] {
+    return this.lists.sources.of(seq).map((ref) => this.idOf(ref));
+  }
+
+  servedBy(seq: number): string[] {
+    return this.lists.served.of(seq).map((ref) => this.idOf(ref));
+  }
+
+  typeOf(seq: number): string {
+    return this.words.word(this.columns.type.get(seq)) ?? '';
+  }
+
+  isErased(seq: number): boolean {
+    return this.erased.get(seq) !== 0;
+  }
+
+  /** Undefined if the receipt has no body, or there is no such receipt. */
+  slotOf(seq: number): number | undefined {
+    const slot = Number.isInteger(seq) && seq >= 1 && seq <= this.size ? this.columns.slot.get(seq) : ABSENT;
+    return slot === ABSENT ? undefined : slot;
+  }
+
+  /** The slots of every body that a receipt has erased. */
+  erasedSlots(): number[] {
+    const { values } = this.lists.erases;
+    return Array.from({ length: values.length }, (_, at) => values.get(at)).flatMap(
+      (seq) => this.slotOf(seq) ?? [],
+    );
+  }
+
+  /** What these receipts added. */
+  save(first: number, last: number): Uint8Array[] {
+    return [
+      this.words.save(first, last),
+      this.names.save(first, last),
+      ...Object.values(this.columns).map((column) => column.bytes(first, last + 1)),
+      ...Object.values(this.lists).flatMap((list) => list.save(first, last)),
+    ];
+  }
+
+  load(next: () => Buffer): void {
+    this.words.load(next());
+    this.names.load(next());
+    for (const column of Object.values(this.columns)) column.pushBytes(next());
+    for (const list of Object.values(this.lists)) list.load(next);
+    while (this.size < this.columns.at.length - 1) this.derive(++this.size);
+  }
+
+  private derive(seq: number): void {
+    const { served, erases } = this.lists;
+    for (const link of CHAINED) this.chains[link].add(this.columns[link].get(seq), seq);
+    for (let at = served.end(seq - 1); at < served.end(seq); at++) {
+      const ref = served.values.get(at);
+      if (this.lastUse.get(ref) !== seq) this.useCount.set(ref, this.useCount.get(ref) + 1);
+      this.lastUse.set(ref, seq);
+    }
+    for (let at = erases.end(seq - 1); at < erases.end(seq); at++) this.erased.set(erases.values.get(at), 1);
+    this.slots = Math.max(this.slots, this.columns.slot.get(seq) + 1);
+  }
+
+  private creatorOf(id: string): number | undefined {
+    const seq = seqOf(id);
+    const prefix = this.words.word(this.columns.prefix.get(seq));
+    return prefix !== undefined && idOf(prefix, seq) === id ? seq : undefined;
+  }
+
+  private refOf(id: string): number | undefined {
+    const name = this.names.find(id);
+    return name === undefined ? this.creatorOf(id) : -name;
+  }
+
+  private idOf(ref: number): string {
+    if (ref < 0) return this.names.word(-ref) ?? '';
+    return idOf(this.words.word(this.columns.prefix.get(ref)) ?? '', ref);
+  }
+
+  /** Visits the matches in order until `visit` returns false. */
+  private each(filter: Filter, newestFirst: boolean, visit: (seq: number) => boolean): void {
+    const tests = this.testsFor(filter);
+    const low = Math.max(1, Math.floor(filter.after ?? 0) + 1);
+    const high = Math.min(this.size, Math.ceil(filter.before ?? Number.POSITIVE_INFINITY) - 1);
+    const chain = this.candidates(filter)?.filter((seq) => seq >= low && seq <= high);
+    const count = chain ? chain.length : high - low + 1;
+    for (let step = 0; step < count; step++) {
+      const at = newestFirst ? count - 1 - step : step;
+      const seq = chain ? (chain[at] ?? 0) : low + at;
+      if (passes(tests, seq) && !visit(seq)) return;
+    }
+  }
+
+  /** The few receipts that can match, where a chain knows them. */
+  private candidates({ about, parent, session }: Filter): number[] | undefined {
+    if (about !== undefined) {
+      const changes = this.chains.target.of(this.refOf(about) ?? 0);
+      const creator = this.creatorOf(about);
+      return creator ? [creator, ...changes].sort((a, b) => a - b) : changes;
+    }
+    if (parent !== undefined) return this.chains.parent.of(this.refOf(parent) ?? 0);
+    if (session !== undefined) return this.chains.session.of(this.refOf(session) ?? 0);
+    return undefined;
+  }
+
+  private testsFor(filter: Filter): Test[] {
+    const { columns, words } = this;
+    const { types, trigger, from, to } = filter;
+    const tests: Test[] = [];
+    const equal = (column: Column, value = UNKNOWN) => tests.push((seq) => column.get(seq) === value);
+    if (types) {
+      const wanted = new Column(Uint16Array);
+      for (const type of types) wanted.set(words.find(type) ?? 0, 1);
+      tests.push((seq) => wanted.get(columns.type.get(seq)) === 1);
+    }
+    if (trigger !== undefined) equal(columns.trigger, words.find(trigger));
+    for (const link of ['actor', 'space', 'session', 'parent'] as const) {
+      const id = filter[link];
+      if (id !== undefined) equal(columns[link], this.refOf(id));
+    }
+    if (from !== undefined) tests.push((seq) => columns.at.get(seq) >= from);
+    if (to !== undefined) tests.push((seq) => columns.at.get(seq) <= to);
+    for (const list of ['sources', 'served'] as const) {
+      const refs = filter[list] && new Set(filter[list].flatMap((id) => this.refOf(id) ?? []));
+      if (refs) tests.push((seq) => this.lists[list].hasAny(seq, refs));
+    }
+    return tests;
+  }
+}
+
+function passes(tests: readonly Test[], seq: number): boolean {
+  for (const test of tests) if (!test(seq)) return false;
+  return true;
+}

@@ -1,0 +1,130 @@
+import { createHmac } from 'node:crypto';
+import fs from 'node:fs';
+import { endianness } from 'node:os';
+import { join } from 'node:path';
+import type { StoredReceipt } from './commit.ts';
+import { segmentName } from './files.ts';
+import type { History } from './history.ts';
+import type { Segment } from './layout.ts';
+
+/** Raise it whenever what is saved changes; older snapshots are then made again. */
+const VERSION = 1;
+const MAC_BYTES = 32;
+
+type Kind = 'index' | 'state';
+export type Stored = Pick<StoredReceipt, 'header' | 'sealed'>;
+
+function pack(parts: readonly Uint8Array[]): Buffer {
+  const bytes = Buffer.allocUnsafe(parts.reduce((sum, part) => sum + 4 + part.length, 0));
+  let offset = 0;
+  for (const part of parts) {
+    offset = bytes.writeUInt32BE(part.length, offset);
+    bytes.set(part, offset);
+    offset += part.length;
+  }
+  return bytes;
+}
+
+function unpacker(bytes: Buffer): () => Buffer {
+  let offset = 0;
+  return () => {
+    const start = offset + 4;
+    offset = start + bytes.readUInt32BE(offset);
+    return bytes.subarray(start, offset);
+  };
+}
+
+/**
+ * For each full segment, what a start needs of it: its part of the index and the tree, and a copy of the
+ * receipts that build state, still sealed. They are files, so that they load while Chromium starts.
+ * Each is tied to the ledger's root at its place, and any of them may be lost.
+ */
+export class Snapshots {
+  /** How many files were found, but not sound. */
+  damaged = 0;
+  private readonly folder: string;
+
+  constructor(
+    dataDir: string,
+    private readonly secret: string,
+    private readonly history: History,
+  ) {
+    this.folder = join(dataDir, 'cache');
+  }
+
+  /** Fills an empty history with as many segments as have a snapshot. */
+  load(): void {
+    const { tree, index, layout } = this.history;
+    for (;;) {
+      const next = this.read('index', layout.open.first, tree.root());
+      if (!next) return;
+      const segment: Segment = JSON.parse(next().toString());
+      layout.load(segment, next());
+      tree.load(next(), segment.last);
+      index.load(next);
+    }
+  }
+
+  saveIndex(segment: Segment): void {
+    const { tree, index, layout } = this.history;
+    const { first, last } = segment;
+    this.write('index', first, tree.root(first - 1), [
+      Buffer.from(JSON.stringify(segment)),
+      layout.save(segment),
+      tree.save(first - 1, last),
+      ...index.save(first, last),
+    ]);
+  }
+
+  /** Undefined unless the snapshot holds exactly these receipts. */
+  loadState({ first, last }: Segment, seqs: readonly number[]): Stored[] | undefined {
+    const next = this.read('state', first, this.history.tree.root(last));
+    if (!next || next().toString() !== seqs.join()) return undefined;
+    return seqs.map(() => ({ header: next(), sealed: next() }));
+  }
+
+  saveState({ first, last }: Segment, seqs: readonly number[], receipts: readonly Stored[]): void {
+    this.write('state', first, this.history.tree.root(last), [
+      Buffer.from(seqs.join()),
+      ...receipts.flatMap(({ header, sealed }) => [header, sealed]),
+    ]);
+  }
+
+  /** When the segment's journal file was last known to be sound. */
+  savedAt({ first }: Segment): number {
+    return fs.statSync(this.pathOf('index', first), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  }
+
+  private pathOf(kind: Kind, first: number): string {
+    return join(this.folder, `${segmentName(first)}.${kind}${VERSION}`);
+  }
+
+  private mac(kind: Kind, root: Buffer, content: Buffer): Buffer {
+    const key = `${this.secret} snapshot ${kind} ${endianness()}`;
+    return createHmac('sha256', key).update(root).update(content).digest();
+  }
+
+  private read(kind: Kind, first: number, root: Buffer): (() => Buffer) | undefined {
+    let file: Buffer;
+    try {
+      file = fs.readFileSync(this.pathOf(kind, first));
+    } catch {
+      return undefined;
+    }
+    const content = file.subarray(MAC_BYTES);
+    if (this.mac(kind, root, content).equals(file.subarray(0, MAC_BYTES))) return unpacker(content);
+    this.damaged++;
+    return undefined;
+  }
+
+  /** A snapshot that can't be written only makes the next start slower. */
+  private write(kind: Kind, first: number, root: Buffer, parts: readonly Uint8Array[]): void {
+    const content = pack(parts);
+    const draft = join(this.folder, 'draft');
+    try {
+      fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+      fs.writeFileSync(draft, Buffer.concat([this.mac(kind, root, content), content]), { mode: 0o600 });
+      fs.renameSync(draft, this.pathOf(kind, first));
+    } catch {}
+  }
+}

@@ -1,0 +1,75 @@
+import { idOf } from '../../shared/ids.ts';
+import { Header, type ReceiptType } from '../../shared/receipts/receipt.ts';
+import type { Staged } from './committer.ts';
+import type { Appended, Draft, Origin, Transaction } from './contract.ts';
+import type { KeySlots } from './key-slots.ts';
+import { seal, sealedHash } from './seal.ts';
+import { canonicalBytes } from './signing.ts';
+import { leafHash } from './tree.ts';
+
+const NO_BODY = Buffer.alloc(0);
+
+/** A receipt's `mark` is its whole leaf hash until the commit is encoded. */
+export interface Sealed extends Staged {
+  readonly body?: unknown;
+}
+
+/** Collects one change. Nothing outside it is touched until `seal`. */
+export class Change implements Transaction {
+  private readonly drafts: { header: Header; body?: string }[] = [];
+  private ended = false;
+
+  constructor(
+    readonly origin: Origin,
+    readonly at: number,
+    private readonly size: number,
+  ) {}
+
+  get bodies(): number {
+    return this.drafts.filter((draft) => draft.body !== undefined).length;
+  }
+
+  append<Data, Body>(type: ReceiptType<Data, Body>, draft: Draft<Data, NoInfer<Body>>): Appended {
+    if (this.ended) throw new Error(`A ${type.type} receipt was appended after its change had ended.`);
+    const seq = this.size + this.drafts.length + 1;
+    const { target, trigger, space, session, parent, sources, served, erases, tokens, data } = draft;
+    const { actor, channel } = this.origin;
+    const id = type.creates && target === undefined ? idOf(type.creates, seq) : undefined;
+    const links = { target, actor, channel, trigger, space, session, parent, sources, served, erases };
+    // Through JSON, so that state sees now exactly what it will see after a restart.
+    const header: Header = JSON.parse(
+      JSON.stringify({ seq, at: this.at, type: type.type, id, ...links, tokens, data }),
+    );
+
+    const issue = (Header.safeParse(header).error ?? type.data.safeParse(header.data).error)?.issues[0];
+    if (issue) throw new Error(`A ${type.type} receipt has a wrong ${issue.path.join('.')} (${issue.code}).`);
+    if (erases?.some((erased) => erased < 1 || erased >= seq)) {
+      throw new Error(`A ${type.type} receipt erases a receipt that doesn't come before it.`);
+    }
+    this.drafts.push({ header, body: JSON.stringify(draft.body) });
+    return { seq, id: id ?? target ?? '' };
+  }
+
+  end(): void {
+    this.ended = true;
+  }
+
+  /** Seals each body under the next key, of which `keys` must have enough ready. */
+  seal(keys: KeySlots): Sealed[] {
+    let slot = keys.used;
+    const receipts = this.drafts.map(({ header, body }): Sealed => {
+      let sealed: Buffer = NO_BODY;
+      if (body !== undefined) {
+        const key = keys.key(slot);
+        if (!key) throw new Error(`Key slot ${slot} was damaged before its first use. Start memdesk again.`);
+        sealed = seal(key, Buffer.from(body));
+        header.sealed = { slot: slot++, hash: sealedHash(sealed) };
+      }
+      const bytes = canonicalBytes(header);
+      const stored = { mark: leafHash(bytes), header: bytes, sealed };
+      return { header, stored, body: body === undefined ? undefined : JSON.parse(body) };
+    });
+    keys.used = slot;
+    return receipts;
+  }
+}

@@ -1,0 +1,118 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { NoticeBoard } from '../../shared/api/notices.ts';
+import type { Checkpoint, Verification } from '../../shared/receipts/proof.ts';
+import { checkpointOf, rootOf } from './commit.ts';
+import type { Ledger } from './contract.ts';
+import type { Copies } from './copies.ts';
+import type { History } from './history.ts';
+import { type Fault, faultAt, type Inspected, inspect, isFault } from './inspect.ts';
+import type { KeySlots } from './key-slots.ts';
+import { keysRepaired, ledgerDamaged } from './messages.ts';
+import { unseal } from './seal.ts';
+import { isSigned } from './signing.ts';
+import { Tree } from './tree.ts';
+
+/** Each checkpoint covers all before it, so a long ledger has only so many signatures checked, and its last. */
+const SIGNATURES = 2000;
+const WORK_MS = 10;
+
+export interface VerifyParts {
+  readonly history: History;
+  readonly copies: Copies;
+  readonly keys: KeySlots;
+  readonly notices: NoticeBoard;
+  readonly trusted: readonly string[];
+}
+
+type Options = NonNullable<Parameters<Ledger['verify']>[0]>;
+
+function unopened({ history, keys }: VerifyParts, receipts: readonly Inspected[]): number | undefined {
+  return receipts.find(({ header, sealed }) => {
+    if (!header.sealed || history.index.isErased(header.seq)) return false;
+    const key = keys.key(header.sealed.slot);
+    return !key || !unseal(key, sealed);
+  })?.header.seq;
+}
+
+/** Builds the tree again from the store's rows. */
+async function checkStore(parts: VerifyParts, size: number, { progress, signal }: Options) {
+  const { history, copies, trusted } = parts;
+  const tree = new Tree();
+  const stride = Math.ceil(history.layout.commits / SIGNATURES);
+  let checkpoint: Checkpoint | undefined;
+  let keyFault: Fault | undefined;
+  let commits = 0;
+  let pausedAt = performance.now();
+  const failed = (fault: Fault) => ({ checkpoint, fault });
+
+  for await (const [key, commit] of copies.store.from(1)) {
+    const first = tree.size + 1;
+    if (first > size) break;
+    if (key < first) continue;
+    const receipts = inspect(key === first ? commit : undefined, first, history.tree);
+    if (isFault(receipts)) return failed(receipts);
+    for (const { leaf } of receipts) tree.push(leaf);
+    if (history.layout.commitOf(tree.size + 1) === first && tree.size < size) {
+      return failed(faultAt(tree.size + 1, 'missing'));
+    }
+    if (!tree.root().equals(rootOf(commit))) return failed(faultAt(first, 'checkpoint'));
+    if (++commits % stride === 0 || tree.size === size) {
+      const signed = checkpointOf(commit);
+      if (!trusted.includes(signed.publicKey) || !isSigned(signed))
+        return failed(faultAt(first, 'checkpoint'));
+      checkpoint = signed;
+    }
+    const locked = keyFault ? undefined : unopened(parts, receipts);
+    if (locked) keyFault = faultAt(locked, 'key');
+
+    if (performance.now() - pausedAt > WORK_MS) {
+      progress?.(tree.size, size);
+      await nextTurn();
+      signal?.throwIfAborted();
+      pausedAt = performance.now();
+    }
+  }
+  return { checkpoint, fault: tree.size < size ? faultAt(tree.size + 1, 'missing') : keyFault };
+}
+
+/** Writes every wrong row again from the journal, from the one that holds `seq` on. */
+async function repairStore({ history: { layout }, copies }: VerifyParts, seq: number, size: number) {
+  for (const segment of layout.segments.filter(({ last }) => last >= seq)) {
+    const firsts = layout.commitsIn(segment).filter((first) => first <= size);
+    const stored = new Map(await copies.store.get(firsts));
+    const { fault } = await copies.restore(
+      firsts.filter((first) => copies.faultOf(first, stored.get(first), { signature: true })),
+    );
+    if (fault) return fault;
+  }
+  return undefined;
+}
+
+/** Checks the first `size` receipts in the store, then the journal. It mends what the other copy can. */
+export async function verifyLedger(
+  parts: VerifyParts,
+  size: number,
+  options: Options,
+): Promise<Verification> {
+  const { history, copies, keys, notices } = parts;
+  options.signal?.throwIfAborted();
+  if (keys.mend() > 0) notices.post(keysRepaired);
+
+  const { checkpoint, fault } = await checkStore(parts, size, options);
+  if (fault && fault.kind !== 'key') {
+    const lasting = await repairStore(parts, fault.seq, size);
+    if (lasting) notices.post(ledgerDamaged(lasting.seq === fault.seq ? fault : lasting));
+    const outcome = lasting
+      ? "The journal can't repair the database."
+      : 'The database has now been repaired from the journal. Verify again.';
+    return { ok: false, size, checkpoint, fault: { ...fault, detail: `${fault.detail} ${outcome}` } };
+  }
+  for (const segment of history.layout.segments) {
+    await copies.mendJournal(segment);
+    await nextTurn();
+    options.signal?.throwIfAborted();
+  }
+  options.progress?.(size, size);
+  if (fault) return { ok: false, size, checkpoint, fault };
+  return { ok: true, size, root: history.tree.root(size).toString('hex'), checkpoint };
+}
