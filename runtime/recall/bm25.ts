@@ -1,0 +1,135 @@
+import { withRoom } from './columns.ts';
+import type { QueryTerms } from './terms.ts';
+
+const COUNT_BITS = 6;
+const MOST_REPEATS = 2 ** COUNT_BITS - 1;
+
+export interface Bm25Options {
+  /** How slowly repeats of a term stop counting. */
+  readonly k1: number;
+  /** How much a long document is marked down, from 0 to 1. */
+  readonly b: number;
+}
+
+/**
+ * A BM25 index over documents that it numbers from 0; a number is never used twice. Each term leads to a
+ * chain of postings, newest first, at eight bytes a posting.
+ */
+export class Bm25 {
+  readonly #heads = new Map<string, number>();
+  /** A document's number and the term's count in it. Posting 0 ends every chain. */
+  #postings = new Uint32Array(0);
+  #next = new Uint32Array(0);
+  #used = 1;
+  /** 0 for a removed document. */
+  #lengths = new Uint32Array(0);
+  #numbered = 0;
+  #live = 0;
+  #totalLength = 0;
+
+  constructor(private readonly options: Bm25Options = { k1: 1.2, b: 0.75 }) {}
+
+  /** Returns the document's number. `labels` can be looked up like terms, and don't add to its length. */
+  add(terms: readonly string[], labels: readonly string[] = []): number {
+    const document = this.#numbered++;
+    const length = Math.max(1, terms.length);
+    this.#lengths = withRoom(this.#lengths, this.#numbered);
+    this.#lengths[document] = length;
+    this.#totalLength += length;
+    this.#live += 1;
+    this.#postings = withRoom(this.#postings, this.#used + terms.length + labels.length);
+    this.#next = withRoom(this.#next, this.#postings.length);
+    for (const term of terms) this.#post(term, document);
+    for (const label of labels) this.#post(label, document);
+    return document;
+  }
+
+  /** It no longer matches. Its terms stay in RAM until `sweep`. */
+  remove(document: number): void {
+    const length = this.#lengths[document];
+    if (!length) return;
+    this.#lengths[document] = 0;
+    this.#totalLength -= length;
+    this.#live -= 1;
+  }
+
+  /** Wipes the postings of removed documents, and the terms that only they had. */
+  sweep(): void {
+    for (const [term, head] of this.#heads) {
+      let last = 0;
+      for (let posting = head; posting !== 0; ) {
+        const next = this.#next[posting] ?? 0;
+        this.#next[posting] = 0;
+        if (this.#lengths[this.#documentOf(posting)]) {
+          this.#next[last] = posting;
+          last = posting;
+        } else this.#postings[posting] = 0;
+        posting = next;
+      }
+      // Posting 0 stood in for the head while the chain was linked again.
+      if (last === 0) this.#heads.delete(term);
+      else this.#heads.set(term, this.#next[0] ?? 0);
+    }
+  }
+
+  /** Whether the term is in RAM, even if only for a removed document. */
+  holds(term: string): boolean {
+    return this.#heads.has(term);
+  }
+
+  /** The documents that have a term or label, newest first. */
+  *documentsWith(term: string): Generator<number> {
+    for (let posting = this.#heads.get(term) ?? 0; posting !== 0; posting = this.#next[posting] ?? 0) {
+      if (this.#lengths[this.#documentOf(posting)]) yield this.#documentOf(posting);
+    }
+  }
+
+  /** Each document's score, by its number; 0 where no term matches. */
+  score(query: QueryTerms): Float32Array {
+    const { k1, b } = this.options;
+    const scores = new Float32Array(this.#numbered);
+    const matches = new Uint32Array(this.#live);
+    const perLength = (k1 * b * this.#live) / this.#totalLength;
+    const lengths = this.#lengths;
+    for (const [term, weight] of query) {
+      const found = this.#collect(term, matches);
+      const rarity = weight * (k1 + 1) * Math.log(1 + (this.#live - found + 0.5) / (found + 0.5));
+      for (let index = 0; index < found; index++) {
+        const match = matches[index] ?? 0;
+        const document = match >>> COUNT_BITS;
+        const count = match & MOST_REPEATS;
+        const saturation = count + k1 * (1 - b) + perLength * (lengths[document] ?? 0);
+        scores[document] = (scores[document] ?? 0) + (rarity * count) / saturation;
+      }
+    }
+    return scores;
+  }
+
+  #collect(term: string, into: Uint32Array): number {
+    const [postings, next, lengths] = [this.#postings, this.#next, this.#lengths];
+    let found = 0;
+    for (let posting = this.#heads.get(term) ?? 0; posting !== 0; posting = next[posting] ?? 0) {
+      const match = postings[posting] ?? 0;
+      if (lengths[match >>> COUNT_BITS]) into[found++] = match;
+    }
+    return found;
+  }
+
+  #documentOf(posting: number): number {
+    return (this.#postings[posting] ?? 0) >>> COUNT_BITS;
+  }
+
+  #post(term: string, document: number): void {
+    const head = this.#heads.get(term);
+    if (head !== undefined && this.#documentOf(head) === document) {
+      const match = this.#postings[head] ?? 0;
+      if ((match & MOST_REPEATS) < MOST_REPEATS) this.#postings[head] = match + 1;
+      return;
+    }
+    const posting = this.#used++;
+    this.#postings[posting] = (document << COUNT_BITS) | 1;
+    this.#next[posting] = head ?? 0;
+    // A new key is copied, since a substring would keep the whole text that it was cut from in RAM.
+    this.#heads.set(head === undefined ? structuredClone(term) : term, posting);
+  }
+}

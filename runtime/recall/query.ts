@@ -1,0 +1,43 @@
+import { fold } from '../../shared/text.ts';
+import { asksWhen, type Period, periodsIn } from './dates.ts';
+import { type QueryTerms, queryTermsOf } from './terms.ts';
+
+/** Of a longer query, only the start and the end are read. */
+const MOST_CHARACTERS = 4000;
+
+/** A query, ready to be searched for. It holds user text: keep it no longer than the request. */
+export interface PreparedQuery {
+  readonly text: string;
+  readonly terms: QueryTerms;
+  readonly periods: readonly Period[];
+  readonly asksWhen: boolean;
+  /** Absent without a model. */
+  readonly vector?: Float32Array;
+}
+
+export function readQuery(query: string, now: number): PreparedQuery {
+  const half = MOST_CHARACTERS / 2;
+  const text = query.length > MOST_CHARACTERS ? `${query.slice(0, half)}\n${query.slice(-half)}` : query;
+  return { text, terms: queryTermsOf(text), periods: periodsIn(text, now), asksWhen: asksWhen(text) };
+}
+
+const asWords = (text: string) =>
+  ` ${fold(text)
+    .replace(/[^\p{L}\p{N}]+/gu, ' ')
+    .trim()} `;
+
+/**
+ * Scores texts for a query that has no terms, such as "The Who" or "=>": 1 for the phrase, and half for all
+ * of its words in any order.
+ */
+export function literalScorer(query: string): (text: string) => number {
+  const phrase = asWords(query);
+  const symbols = query.trim();
+  if (phrase.trim() === '') return (text) => Number(symbols !== '' && text.includes(symbols));
+  const words = phrase.trim().split(' ');
+  return (text) => {
+    const haystack = asWords(text);
+    if (haystack.includes(phrase)) return 1;
+    return words.every((word) => haystack.includes(` ${word} `)) ? 0.5 : 0;
+  };
+}

@@ -1,0 +1,57 @@
+import type { Core } from '../core/core.ts';
+import { Memories } from '../memories/memories.ts';
+import { type PreparedQuery, readQuery } from './query.ts';
+import { type Hit, rank, type SearchOptions } from './ranking.ts';
+import { SpaceIndex, searchableText } from './space-index.ts';
+import { forgetTerms, matchesIn } from './terms.ts';
+
+export type { Hit, PreparedQuery, SearchOptions };
+
+const MOST_MATCHED_WORDS = 20;
+
+/** Finds the memories in service that match a query. A space is indexed when it is first searched. */
+export class Recall {
+  readonly #indexes = new Map<string, SpaceIndex>();
+  readonly #memories: Memories;
+  readonly #now: () => number;
+
+  constructor(core: Core) {
+    this.#now = core.now;
+    this.#memories = core.use(Memories);
+    this.#memories.changed.listen((memory) => this.#indexes.get(memory.space)?.update(memory));
+    const purgedIn = new Set<string>();
+    this.#memories.purged.listen((memory) => {
+      this.#indexes.get(memory.space)?.remove(memory);
+      purgedIn.add(memory.space);
+    });
+    // `Memories` listened first, so by now it has announced all that this purge took.
+    core.ledger.onErased(() => {
+      for (const space of purgedIn) this.#indexes.get(space)?.words.sweep();
+      purgedIn.clear();
+      forgetTerms();
+    });
+  }
+
+  /** The slow half of a search. Call it outside the queue. */
+  async prepare(query: string): Promise<PreparedQuery> {
+    return readQuery(query, this.#now());
+  }
+
+  /** Best first. Call it in the transaction that records what is served. */
+  search(space: string, query: PreparedQuery, options: SearchOptions): Hit[] {
+    return rank(this.#indexOf(space), query, options, this.#now());
+  }
+
+  /** The words of a hit that the query matched. They are user text. */
+  matchedWords({ version }: Pick<Hit, 'version'>, query: PreparedQuery): string[] {
+    return matchesIn(searchableText(version), query.terms)
+      .slice(0, MOST_MATCHED_WORDS)
+      .map(({ word }) => word);
+  }
+
+  #indexOf(space: string): SpaceIndex {
+    const index = this.#indexes.get(space) ?? new SpaceIndex(this.#memories.inSpace(space));
+    this.#indexes.set(space, index);
+    return index;
+  }
+}

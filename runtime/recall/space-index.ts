@@ -1,0 +1,108 @@
+import { fold } from '../../shared/text.ts';
+import { inService, type Memory, type Version } from '../memories/memory.ts';
+import { Bm25 } from './bm25.ts';
+import { termsOf } from './terms.ts';
+
+/** A memory in the index. One that isn't in service only keeps its place among its neighbours. */
+export interface Entry {
+  readonly memory: Memory;
+  version: Version | undefined;
+  /** Its number in the BM25 index, while it has a version. */
+  document: number;
+  /** When it happened, or else when it was written. */
+  time: number;
+  /** The memories written just before and after it in its session. */
+  previous: Entry | undefined;
+  next: Entry | undefined;
+}
+
+/** An attribute that is text, as a task type, a tool and a condition are. */
+export function textAttribute({ content }: Version, name: string): string | undefined {
+  const value = content.attributes?.[name];
+  return typeof value === 'string' && value !== '' ? value : undefined;
+}
+
+export const timeOf = ({ content, at }: Version): number =>
+  content.occurredAt ? Date.parse(content.occurredAt) : at;
+
+/** No term holds a space, so a label is never taken for one. */
+export const label = (name: 'taskType' | 'tool', value: string): string => `${name} ${fold(value)}`;
+
+export function labelsOf(version: Version): string[] {
+  if (!version.content.attributes) return [];
+  return (['taskType', 'tool'] as const).flatMap((name) => {
+    const value = textAttribute(version, name);
+    return value === undefined ? [] : [label(name, value)];
+  });
+}
+
+export function searchableText(version: Version): string {
+  const { text, path, subjects } = version.content;
+  if (!path && !subjects && !version.content.attributes) return text;
+  const condition = textAttribute(version, 'condition') ?? '';
+  const extras = [path ?? '', ...(subjects ?? []), condition].filter((extra) => !text.includes(extra));
+  return [text, ...extras].join('\n');
+}
+
+/** The words of one space's memories, and the order of its sessions. */
+export class SpaceIndex {
+  readonly words = new Bm25({ k1: 1, b: 0.3 });
+  /** By document number. */
+  readonly served: (Entry | undefined)[] = [];
+  readonly #entries = new Map<Memory, Entry>();
+  readonly #lastOfSession = new Map<string, Entry>();
+
+  /** `memories` come oldest first. */
+  constructor(memories: Iterable<Memory>) {
+    for (const memory of memories) this.update(memory);
+  }
+
+  entryOf(memory: Memory): Entry | undefined {
+    return this.#entries.get(memory);
+  }
+
+  update(memory: Memory): void {
+    const entry = this.#entries.get(memory) ?? this.#append(memory);
+    const version = inService(memory);
+    if (version === entry.version) return;
+    this.#withdraw(entry);
+    if (!version) return;
+    entry.version = version;
+    entry.time = timeOf(version);
+    entry.document = this.words.add(termsOf(searchableText(version)), labelsOf(version));
+    this.served[entry.document] = entry;
+  }
+
+  /** Follow the last removal of a purge with `words.sweep()`. */
+  remove(memory: Memory): void {
+    const entry = this.#entries.get(memory);
+    if (!entry) return;
+    this.#withdraw(entry);
+    this.#entries.delete(memory);
+    const { previous, next } = entry;
+    if (previous) previous.next = next;
+    if (next) next.previous = previous;
+    const { session } = memory.versions[0];
+    if (next || session === undefined) return;
+    if (previous) this.#lastOfSession.set(session, previous);
+    else this.#lastOfSession.delete(session);
+  }
+
+  #append(memory: Memory): Entry {
+    const { session } = memory.versions[0];
+    const previous = session === undefined ? undefined : this.#lastOfSession.get(session);
+    const entry: Entry = { memory, version: undefined, document: -1, time: 0, previous, next: undefined };
+    if (previous) previous.next = entry;
+    if (session !== undefined) this.#lastOfSession.set(session, entry);
+    this.#entries.set(memory, entry);
+    return entry;
+  }
+
+  #withdraw(entry: Entry): void {
+    if (!entry.version) return;
+    this.words.remove(entry.document);
+    this.served[entry.document] = undefined;
+    entry.version = undefined;
+    entry.document = -1;
+  }
+}
