@@ -2,6 +2,10 @@ import { z } from 'zod';
 import { Tier } from '../vocabulary.ts';
 import { receiptType } from './receipt.ts';
 
+/** Offsets in UTF-16 units. */
+export const Range = z.tuple([z.int(), z.int()]);
+export type Range = z.infer<typeof Range>;
+
 /** Refers to an item and never copies it, so that a purge blanks past calls too. */
 export const CallItem = z.object({
   id: z.string(),
@@ -12,7 +16,13 @@ export const CallItem = z.object({
   why: z.string().optional(),
   score: z.number().optional(),
   /** The part of its text that was given, in UTF-16 units, if not all. */
-  range: z.tuple([z.int(), z.int()]).optional(),
+  range: Range.optional(),
+  /** The parts, if there were several. */
+  ranges: z.array(Range).optional(),
+  /** How a context laid it out, if not as a memory: `goal`, `turn`, `digest`, `values`. */
+  form: z.string().optional(),
+  /** It was labelled as coming from a tool's result. */
+  untrusted: z.boolean().optional(),
 });
 export type CallItem = z.infer<typeof CallItem>;
 

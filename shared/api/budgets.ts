@@ -1,0 +1,81 @@
+import { z } from 'zod';
+import { Id, Name, Recorded } from './fields.ts';
+import { access, operation } from './operation.ts';
+
+const Tokens = z.int().min(0).max(10_000_000);
+
+export const Budget = z.strictObject({
+  /** Of a call that names none. */
+  budget: Tokens.min(1),
+  window: Tokens.min(1),
+  pinned: Tokens,
+  semantic: Tokens,
+  procedural: Tokens,
+  episodic: Tokens,
+  immediate: Tokens,
+  maxEpisodes: z.int().min(0).max(200),
+  maxRules: z.int().min(0).max(200),
+  /** The model that reads the contexts, which decides whether counts are exact. */
+  model: Name.optional(),
+});
+export type Budget = z.infer<typeof Budget>;
+
+export const BudgetChoices = Budget.partial();
+export type BudgetChoices = z.infer<typeof BudgetChoices>;
+
+const preset = (window: number, budget: number, pinned: number) => ({
+  window,
+  budget,
+  pinned,
+  semantic: window * 0.1,
+  procedural: window * 0.05,
+  episodic: window * 0.2,
+  immediate: Math.round(window * 0.28),
+});
+
+export const PRESETS = {
+  '8K': preset(8000, 3000, 500),
+  '32K': preset(32_000, 6000, 1500),
+  '128K': preset(128_000, 8000, 3000),
+  '200K': preset(200_000, 8000, 4000),
+  '1M': preset(1_000_000, 32_000, 8000),
+};
+
+export const DEFAULT_BUDGET: Budget = { ...PRESETS['200K'], maxEpisodes: 10, maxRules: 30 };
+
+/** What the tiers leave of the window for the agent's own prompt and reply. */
+export const reservedOf = ({ window, pinned, semantic, procedural, episodic, immediate }: Budget): number =>
+  window - pinned - semantic - procedural - episodic - immediate;
+
+export const BudgetView = z.object({
+  /** What was chosen for this space or agent. */
+  chosen: BudgetChoices,
+  /** What holds where nothing is chosen. */
+  inherited: Budget,
+  effective: Budget,
+  /** What the space's pins take. */
+  pinnedTokens: z.int(),
+  tokenizer: z.string(),
+  estimate: z.boolean(),
+});
+export type BudgetView = z.infer<typeof BudgetView>;
+
+export const getBudget = operation({
+  method: 'GET',
+  path: '/budgets/{id}',
+  summary: 'Read the budgets of a space, or those of an agent in one of its spaces',
+  roles: access.people,
+  effect: 'read',
+  input: z.strictObject({ id: Id, space: Id.optional() }),
+  output: BudgetView,
+});
+
+export const setBudget = operation({
+  method: 'PUT',
+  path: '/budgets/{id}',
+  summary: 'Set the budgets of a space or an agent; what is left out is inherited',
+  roles: access.owner,
+  effect: 'write',
+  input: BudgetChoices.extend({ id: Id }),
+  output: Recorded,
+});
