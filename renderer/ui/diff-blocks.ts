@@ -30,7 +30,7 @@ function changedBlock(before: string, after: string): Block {
 
 /** Runs of equal and of changed lines; within a changed run, the words that differ. */
 export function diffBlocks(before: string, after: string): Block[] {
-  const lines = diffLines(before, after, { ...limit, ignoreNewlineAtEof: true });
+  const lines = diffLines(before, after, limit);
   if (!lines) return [changedBlock(before, after)];
   const blocks: Block[] = [];
   for (const [index, { value, added, removed }] of lines.entries()) {

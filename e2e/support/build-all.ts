@@ -1,0 +1,4 @@
+import { build } from './build.ts';
+
+/** Playwright's set-up. */
+export default () => build();

@@ -1,0 +1,85 @@
+import { randomUUID } from 'node:crypto';
+import AxeBuilder from '@axe-core/playwright';
+import { test as base, expect } from '@playwright/test';
+import { Client } from '../../clients/typescript/client.ts';
+import { spawnApp } from './runtime.ts';
+
+export { expect };
+
+/** Signs in as the owner, by a link of its own, and waits for the frame. */
+export async function signIn(page, app, address = '/') {
+  const url = new URL(address, app.url);
+  url.hash = new URL(await app.signInLink()).hash;
+  await page.goto(url.href);
+  await expect(page.getByRole('navigation', { name: 'Screens', includeHidden: true })).toBeAttached();
+}
+
+export const test = base.extend({
+  /** One real runtime for each worker; see `createTestApp`. A test that stops one must use `ownApp`. */
+  app: [
+    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
+    async ({}, use) => {
+      const app = await spawnApp();
+      await use(app);
+      await app.close();
+    },
+    { scope: 'worker', timeout: 120_000 },
+  ],
+
+  /** An empty runtime for this test alone. Open it with `signIn(page, ownApp)`. */
+  // biome-ignore lint/correctness/noEmptyPattern: as above
+  ownApp: async ({}, use) => {
+    const app = await spawnApp();
+    await use(app);
+    await app.close();
+  },
+
+  /** The typed client, with the owner's token. */
+  owner: ({ app }, use) => use(new Client({ url: app.url, token: app.ownerToken })),
+
+  /** A new space: `{ id, name }`. */
+  space: async ({ app }, use) =>
+    use(await app.owner.post('/spaces', { name: `space-${randomUUID().slice(0, 8)}` })),
+
+  /** A new agent in that space, with the verbs of `httpAs`. */
+  agent: async ({ app, space }, use) => use(await app.agent(undefined, [space.name])),
+
+  /** Goes to an address in that space, signed in. */
+  open: ({ page, app, space }, use) =>
+    use((address) => {
+      const url = new URL(address, app.url);
+      if (!url.searchParams.has('space')) url.searchParams.set('space', space.id);
+      return signIn(page, app, url.href);
+    }),
+
+  page: async ({ page }, use) => {
+    const faults = [];
+    page.on('pageerror', (error) => faults.push(error.message));
+    page.on('console', (message) => {
+      if (message.text().includes('Content Security Policy')) faults.push(message.text());
+    });
+    await use(page);
+    expect(faults, 'uncaught errors in the page').toEqual([]);
+  },
+});
+
+async function graveFindings(page, colorScheme) {
+  await page.emulateMedia({ colorScheme });
+  // The legacy mode spares a second page, which is needed only for frames of other origins.
+  const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ['violations'] });
+  // Only colours differ between the themes.
+  const { violations } = await (colorScheme === 'dark'
+    ? axe.withRules(['color-contrast', 'link-in-text-block'])
+    : axe
+  ).analyze();
+  return violations
+    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+    .flatMap(({ id, nodes }) =>
+      nodes.map((node) => `${colorScheme}, ${id}: ${node.html}\n${node.failureSummary}`),
+    );
+}
+
+/** No serious or critical finding of axe, in either theme. */
+export async function expectAccessible(page) {
+  expect([...(await graveFindings(page, 'dark')), ...(await graveFindings(page, 'light'))]).toEqual([]);
+}
