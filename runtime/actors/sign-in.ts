@@ -29,6 +29,10 @@ export class SignIn {
     return this.link(owner);
   }
 
+  async enter({ code }: { code: string }) {
+    return this.redeem(code);
+  }
+
   redeem(code: string): { token: string; person: ActorRef } {
     const issued = this.#codes.get(code);
     this.#codes.delete(code);
