@@ -32,17 +32,10 @@ export class InspectorWindow {
     if (path) void window.webContents.executeJavaScript(`history.pushState({}, '', ${JSON.stringify(path)})`);
   }
 
-  reload(): void {
-    const current = this.#window?.webContents.getURL() ?? '';
-    const { pathname, search } = new URL(current.startsWith(this.origin) ? current : this.origin);
-    this.signIn(pathname + search);
-  }
-
   async load(link: string): Promise<void> {
-    // A link that differs from the open page only by its fragment would not load it again.
-    if (this.#window) await this.#window.loadURL('about:blank');
-    else this.#window = this.#create();
-    await this.#window?.loadURL(link);
+    if (this.#window) return;
+    this.#window = this.#create();
+    await this.#window.loadURL(link);
   }
 
   #create(): BrowserWindow {

@@ -3,7 +3,6 @@ import type { MenuItemConstructorOptions as Item } from 'electron';
 export interface Actions {
   /** Shows the inspector, at `path` if one is given. */
   show(path?: string): void;
-  reload(): void;
   showDataFolder(): void;
   quit(): void;
 }
@@ -22,7 +21,7 @@ export function applicationMenu(platform: NodeJS.Platform, actions: Actions): It
     { role: 'close' },
   ];
   const view: Item[] = [
-    { label: 'Reload', accelerator: 'CmdOrCtrl+R', click: () => actions.reload() },
+    { role: 'reload' },
     { role: 'toggleDevTools' },
     separator,
     { role: 'resetZoom' },

@@ -1,8 +1,9 @@
 // All that Electron imports of the runtime: how it is told which folder to open, and where its profile is.
-import { resolve } from 'node:path';
+import { mkdirSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import type { DesktopOptions } from '../../shared/desktop.ts';
-import { defaultDataDir } from '../folder/folder.ts';
+import { defaultDataDir, prepareFolder } from '../folder/folder.ts';
 
 /** As on the command line, the demo lives beside the folder that is named. */
 const DEMO = '-demo';
@@ -35,4 +36,12 @@ export function parseDesktopArguments(args: string[]): DesktopOptions {
     demo,
     embeddings: typeof values.embeddings === 'string' ? values.embeddings : undefined,
   };
+}
+
+/** Throws, having written nothing, if the folder is not one that this release can use. */
+export function electronProfile(dataDir: string): string {
+  prepareFolder(dataDir);
+  const profile = join(dataDir, 'store', 'electron');
+  mkdirSync(profile, { recursive: true, mode: 0o700 });
+  return profile;
 }

@@ -62,7 +62,7 @@ export async function launchElectron(
 ): Promise<ElectronApp | undefined> {
   // Editors that are built on Electron set this for their terminals, and it would turn Electron into Node.
   const { ELECTRON_RUN_AS_NODE: _, ...env } = process.env;
-  const args = [packagePath('dist', 'electron', 'main.js'), '--from-cli', ...desktopArguments(options)];
+  const args = [packagePath(), '--from-cli', ...desktopArguments(options)];
   if (process.getuid?.() === 0) args.push('--no-sandbox');
   // In a group of its own, Ctrl-C doesn't end the store before the last commit.
   const detached = process.platform !== 'win32';
