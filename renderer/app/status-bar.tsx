@@ -3,7 +3,7 @@ import { plural } from '../../shared/text.ts';
 import { useAction, useCan, useStatus } from '../data/index.ts';
 import { connection } from '../data/live.ts';
 import { Link, links } from '../navigation/index.ts';
-import { Button, formatNumber, formatTime, Kbd, Progress, Tag, useCell } from '../ui/index.ts';
+import { Button, formatNumber, Kbd, Progress, Tag, Time, useCell } from '../ui/index.ts';
 import styles from './frame.module.css';
 import { openDialog } from './open-dialog.ts';
 
@@ -63,7 +63,8 @@ export function StatusBar() {
           </Link>
           {oldest && (
             <Link to={links.review()} className="truncate">
-              {formatNumber(status.review?.pending ?? 0)} waiting, oldest {formatTime(oldest, 'ago')}
+              {formatNumber(status.review?.pending ?? 0)} awaiting review, the oldest from{' '}
+              <Time at={oldest} format="ago" />
             </Link>
           )}
           <EmbeddingState embedding={status.embedding} />

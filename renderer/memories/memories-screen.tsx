@@ -23,7 +23,7 @@ import { Filters, NO_FILTERS, useFilters } from './filters.tsx';
 import { EVERY_FOLDER, Folders, UNFILED } from './folders.tsx';
 import { NewMemory } from './memory-dialogs.tsx';
 import { MemoryPane } from './memory-pane.tsx';
-import { MemoryRow } from './memory-row.tsx';
+import { MemoryRow, MemoryRowHeader } from './memory-row.tsx';
 
 export function MemoriesScreen() {
   const [params, setParams] = useRouteParams();
@@ -113,17 +113,20 @@ export function MemoriesScreen() {
         <Pane id="list" minSize={240}>
           <QueryState query={memories} empty={empty}>
             {({ items }) => (
-              <VirtualList
-                label="Memories"
-                items={items}
-                keyOf={({ id }) => id}
-                scrollResetKey={JSON.stringify([text, folder, filters])}
-                selectedKey={params.memory}
-                onSelect={({ id }, how) => setParams({ memory: id }, how)}
-                onEndReached={memories.loadMore}
-              >
-                {(memory) => <MemoryRow memory={memory} />}
-              </VirtualList>
+              <>
+                <MemoryRowHeader />
+                <VirtualList
+                  label="Memories"
+                  items={items}
+                  keyOf={({ id }) => id}
+                  scrollResetKey={JSON.stringify([text, folder, filters])}
+                  selectedKey={params.memory}
+                  onSelect={({ id }, how) => setParams({ memory: id }, how)}
+                  onEndReached={memories.loadMore}
+                >
+                  {(memory) => <MemoryRow memory={memory} />}
+                </VirtualList>
+              </>
             )}
           </QueryState>
         </Pane>

@@ -3,6 +3,17 @@ import type { MemoryView } from '../../shared/api/memories.ts';
 import { formatNumber, StatusTag, Swatch, Tag, Time, tierColor, UserLine } from '../ui/index.ts';
 import styles from './memories.module.css';
 
+export function MemoryRowHeader() {
+  return (
+    <div className={`row eyebrow ${styles.row} ${styles.header}`}>
+      <h2 className="grow">Newest first</h2>
+      <span className={styles.path}>Path</span>
+      <span className={`numeric ${styles.time}`}>Changed</span>
+      <span className={`numeric ${styles.tokens}`}>Tokens</span>
+    </div>
+  );
+}
+
 export function MemoryRow({ memory }: { memory: MemoryView }) {
   const { text, tier, kind, status, pinned, waiting, path, updatedAt, tokens } = memory;
   return (
@@ -10,7 +21,11 @@ export function MemoryRow({ memory }: { memory: MemoryView }) {
       <Swatch color={tierColor(tier)} />
       <UserLine text={text} grow />
       {pinned && <Pin role="img" aria-label="Pinned" className={styles.pin} />}
-      {status !== 'active' && <StatusTag status={status} />}
+      {status !== 'active' && (
+        <span className={styles.state}>
+          <StatusTag status={status} />
+        </span>
+      )}
       {status !== 'pending' && waiting > 0 && <Tag tone="warning">change waits</Tag>}
       <span className={styles.kind}>
         <Tag>{kind}</Tag>

@@ -1,10 +1,11 @@
 import { useState } from 'react';
 import type { ActorRef } from '../../shared/api/fields.ts';
-import type { MemoryView, VersionView } from '../../shared/api/memories.ts';
+import { type MemoryView, searchMemories, type VersionView } from '../../shared/api/memories.ts';
 import type { Channel } from '../../shared/vocabulary.ts';
 import { Slot } from '../app/contributions.tsx';
+import { useOperation } from '../data/index.ts';
 import { Link, links, Ref } from '../navigation/index.ts';
-import { Button, Fact, Facts, formatNumber, Tag, Time, UserText } from '../ui/index.ts';
+import { Button, Fact, Facts, formatNumber, Tag, Time, UserLine, UserText } from '../ui/index.ts';
 
 const CHANNELS: Record<Channel, string> = {
   http: 'over HTTP',
@@ -15,17 +16,20 @@ const CHANNELS: Record<Channel, string> = {
 };
 const FEW_SOURCES = 5;
 
-function Sources({ ids }: { ids: string[] }) {
+function Sources({ ids, space }: { ids: string[]; space: string }) {
   const [showsAll, setShowsAll] = useState(false);
   const shown = showsAll ? ids : ids.slice(0, FEW_SOURCES);
+  const memories = useOperation(searchMemories, { space, ids: ids.slice(0, FEW_SOURCES) }).data?.items;
   return (
     <>
-      {shown.map((id, index) => (
-        <span key={id}>
-          {index > 0 && ', '}
-          <Ref id={id} />
-        </span>
-      ))}{' '}
+      {shown.map((id) => {
+        const text = memories?.find((source) => source.id === id)?.text;
+        return (
+          <div key={id} className="truncate">
+            <Ref id={id}>{text && <UserLine text={text} />}</Ref>
+          </div>
+        );
+      })}
       {shown.length < ids.length && (
         <Button variant="link" onPress={() => setShowsAll(true)}>
           and {formatNumber(ids.length - shown.length)} more
@@ -35,7 +39,7 @@ function Sources({ ids }: { ids: string[] }) {
   );
 }
 
-export const Actor = ({ actor }: { actor: ActorRef }) => <Ref id={actor.id}>{actor.name}</Ref>;
+const Actor = ({ actor }: { actor: ActorRef }) => <Ref id={actor.id}>{actor.name}</Ref>;
 
 /** Who wrote a version, why, and who let it in. */
 export function Provenance({ memory, version }: { memory: MemoryView; version: VersionView }) {
@@ -64,7 +68,9 @@ export function Provenance({ memory, version }: { memory: MemoryView; version: V
       <Fact label="When">
         <Time at={at} />
       </Fact>
-      <Fact label="Derived from">{derivedFrom.length > 0 && <Sources ids={derivedFrom} />}</Fact>
+      <Fact label="Derived from">
+        {derivedFrom.length > 0 && <Sources ids={derivedFrom} space={memory.space.id} />}
+      </Fact>
       <Fact label="Policy rule">{rule}</Fact>
       <Fact label="Noticed">
         {findings.length > 0 &&

@@ -23,9 +23,9 @@ export function Copy({
 }
 
 /** A command, a token or some JSON, with a button named "Copy {label}". */
-export function CodeBlock({ label, text }: { label: string; text: string }) {
+export function CodeBlock({ label, text, nowrap }: { label: string; text: string; nowrap?: boolean }) {
   return (
-    <figure className="code-block" aria-label={label}>
+    <figure className="code-block" aria-label={label} data-nowrap={nowrap || undefined}>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll by keyboard */}
       <pre tabIndex={0}>{text}</pre>
       <Copy text={text} label={`Copy ${label}`} iconOnly />

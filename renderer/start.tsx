@@ -1,5 +1,3 @@
-import './app/no-eval.ts';
-import './styles/index.css';
 import { createRoot } from 'react-dom/client';
 import { App } from './app/app.tsx';
 import type { ScreenDefinition, Slots } from './app/contributions.tsx';
