@@ -15,6 +15,7 @@ interface Answer {
   reply: Promise<unknown>;
   /** The receipt that keeps it, if one does. */
   seq?: number;
+  settled?: boolean;
 }
 
 /** Makes a write that is sent twice under one `Idempotency-Key` happen once. */
@@ -28,7 +29,9 @@ export class Idempotency {
     this.#now = now;
     ledger.onErased((seqs) => {
       // A reply with no receipt can't be traced to its items, and may quote a purged one.
-      const gone = [...this.#answers].filter(([, { seq }]) => seq === undefined || seqs.has(seq));
+      const gone = [...this.#answers].filter(([, { seq, settled }]) =>
+        seq === undefined ? settled : seqs.has(seq),
+      );
       for (const [key] of gone) this.#answers.delete(key);
     });
   }
@@ -84,6 +87,8 @@ export class Idempotency {
       if (answer.seq === undefined) this.#answers.delete(key);
       else answer.reply = Promise.resolve(staged);
       throw error;
+    } finally {
+      answer.settled = true;
     }
   }
 }

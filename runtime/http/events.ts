@@ -1,31 +1,29 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import type { ChangeEvent } from '../../shared/api/status.ts';
 import type { Core } from '../core/core.ts';
 import { SAFE_HEADERS } from './replies.ts';
 
 const GATHER_MS = 50;
 
-/** Server-sent events: one at once, then one for each burst of changes. */
+/** Server-sent events: one at once, then one for each burst of changes, never faster than they are read. */
 export function changeStream(core: Core): Response {
-  const { changes, ledger } = core;
   const encoder = new TextEncoder();
-  let timer: NodeJS.Timeout | undefined;
-  let stopListening: () => void;
+  let changed = Promise.resolve();
+  let wake = () => {};
+  let cancelled = false;
+  const stopListening = core.changes.listen(() => wake());
   const stream = new ReadableStream({
-    start(controller) {
-      const send = () => {
-        timer = undefined;
-        const event: ChangeEvent = { receipts: ledger.size, purges: core.purges };
-        // A reader that has fallen behind has an event waiting already, and one says as much as many.
-        if ((controller.desiredSize ?? 0) > 0)
-          controller.enqueue(encoder.encode(`data: ${JSON.stringify(event)}\n\n`));
-      };
-      stopListening = changes.listen(() => {
-        timer ??= setTimeout(send, GATHER_MS);
-      });
-      send();
+    async pull(controller) {
+      await changed;
+      if (cancelled) return;
+      changed = new Promise<void>((resolve) => {
+        wake = resolve;
+      }).then(() => delay(GATHER_MS));
+      const event: ChangeEvent = { receipts: core.ledger.size, purges: core.purges };
+      controller.enqueue(encoder.encode(`data: ${JSON.stringify(event)}\n\n`));
     },
     cancel() {
-      clearTimeout(timer);
+      cancelled = true;
       stopListening();
     },
   });

@@ -65,7 +65,7 @@ export function createRouter(app: App): RequestListener {
   }
 
   router.post(`/v1${signIn.path}`, async (c) =>
-    jsonReply(core.use(SignIn).redeem(validate(signIn.input, await readJson(c.env.incoming)).code)),
+    jsonReply(await core.use(SignIn).enter(validate(signIn.input, await readJson(c.env.incoming)))),
   );
   router.get('/v1/openapi.json', (c) => {
     identify(c.env.incoming);
