@@ -11,6 +11,8 @@ export const limits = {
   taskDepth: 64,
   pendingPerAgent: 10_000,
   pageSize: 500,
+  auditReceipts: 50_000,
+  auditBytes: 128 * MiB,
 } as const;
 
 export type Limit = keyof typeof limits;

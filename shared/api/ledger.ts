@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { Checkpoint, Verification } from '../receipts/proof.ts';
+import { Header } from '../receipts/receipt.ts';
 import { Channel, Trigger } from '../vocabulary.ts';
-import { ActorRef, Id, Instant, Named, NoInput, page, paging, Time } from './fields.ts';
+import { ActorRef, ById, Id, Instant, Named, NoInput, page, paging, Time } from './fields.ts';
 import { access, operation } from './operation.ts';
 
 export const ReceiptView = z.object({
@@ -42,6 +43,9 @@ export const receiptFilter = {
   to: Time.optional(),
 };
 
+export const ReceiptFilter = z.strictObject(receiptFilter);
+export type ReceiptFilter = z.infer<typeof ReceiptFilter>;
+
 export const listReceipts = operation({
   method: 'GET',
   path: '/ledger',
@@ -70,4 +74,36 @@ export const getCheckpoint = operation({
   effect: 'read',
   input: NoInput,
   output: Checkpoint,
+});
+
+export const ReceiptDetail = ReceiptView.extend({
+  /** Exactly what the Merkle tree holds. */
+  header: Header,
+  /** Its body, opened. Settings are left out, since they may hold credentials. */
+  content: z.unknown().optional(),
+  /** For a change to a memory: the text before it, and the text that it is about. */
+  change: z.object({ before: z.string().optional(), after: z.string() }).optional(),
+  /** Whether the stored header leads, by its inclusion proof, to a freshly signed checkpoint. */
+  proof: z.object({ ok: z.boolean(), size: z.int(), root: z.string() }),
+});
+export type ReceiptDetail = z.infer<typeof ReceiptDetail>;
+
+export const getReceipt = operation({
+  method: 'GET',
+  path: '/ledger/receipts/{id}',
+  summary: 'Read one receipt by its number, with its content and its proof',
+  roles: access.people,
+  effect: 'read',
+  input: ById,
+  output: ReceiptDetail,
+});
+
+export const listReceiptTypes = operation({
+  method: 'GET',
+  path: '/ledger/types',
+  summary: 'List the types of receipt',
+  roles: access.people,
+  effect: 'read',
+  input: NoInput,
+  output: z.object({ items: z.array(z.object({ type: z.string(), did: z.string() })) }),
 });

@@ -1,0 +1,89 @@
+import type { Difference, PastMemory } from '../../shared/api/history.ts';
+import { memoryWritten } from '../../shared/receipts/memories.ts';
+import { quarantineLifted, quarantineStarted } from '../../shared/receipts/quarantine.ts';
+import { isReceipt } from '../../shared/receipts/receipt.ts';
+import { excerpt } from '../../shared/text.ts';
+import type { Ledger } from '../ledger/contract.ts';
+import { type Memory, shown, statusOf, UNREADABLE } from '../memories/memory.ts';
+import { reduceMemory } from '../memories/reducer.ts';
+import { receiptTypes } from '../receipts/catalog.ts';
+import { endOf } from '../receipts/views.ts';
+
+const MEMORY_TYPES = [...receiptTypes.keys()].filter((type) => type.startsWith('memory.'));
+
+/** A space's memories as they stood after some receipt, rebuilt from the receipts up to it. */
+export class Past {
+  private constructor(
+    private readonly ledger: Ledger,
+    private readonly space: string,
+    readonly last: number,
+    private readonly quarantined: ReadonlySet<string>,
+  ) {}
+
+  static async at(ledger: Ledger, space: string, moment: string | number | undefined): Promise<Past> {
+    const last =
+      typeof moment === 'string'
+        ? (ledger.index.select({ to: endOf(moment) }, { limit: 1, newestFirst: true })[0] ?? 0)
+        : Math.min(moment ?? ledger.size, ledger.size);
+    const open = new Map<string | undefined, string[]>();
+    const types = [quarantineStarted.type, quarantineLifted.type];
+    for (const receipt of await ledger.read(ledger.index.select({ types, before: last + 1 }))) {
+      if (isReceipt(receipt, quarantineStarted)) open.set(receipt.header.id, receipt.header.data.ids);
+      else open.delete(receipt.header.target);
+    }
+    return new Past(ledger, space, last, new Set([...open.values()].flat()));
+  }
+
+  /** The memories that had been written by then, newest first. */
+  ids(): string[] {
+    const { index } = this.ledger;
+    const filter = { types: [memoryWritten.type], space: this.space, before: this.last + 1 };
+    return index.select(filter, { newestFirst: true }).flatMap((seq) => index.entry(seq)?.id ?? []);
+  }
+
+  async memories(ids: readonly string[]): Promise<Map<string, PastMemory>> {
+    const { index } = this.ledger;
+    const seqs = ids.flatMap((about) => index.select({ about, types: MEMORY_TYPES, before: this.last + 1 }));
+    const rebuilt = new Map<string, Memory>();
+    for await (const receipts of this.ledger.scan(seqs.sort((a, b) => a - b))) {
+      for (const receipt of receipts) {
+        const memory = reduceMemory(rebuilt.get(receipt.header.target ?? ''), receipt);
+        if (memory) rebuilt.set(memory.id, memory);
+      }
+    }
+    return new Map([...rebuilt].map(([id, memory]) => [id, this.#view(memory)]));
+  }
+
+  /** The memories that may differ between an earlier time and this one, newest change first. */
+  touchedSince(earlier: Past): string[] {
+    const { index } = this.ledger;
+    const between = { types: MEMORY_TYPES, space: this.space, after: earlier.last, before: this.last + 1 };
+    const changed = index.select(between, { newestFirst: true }).map((seq) => index.entry(seq));
+    const moved = [...this.quarantined, ...earlier.quarantined].filter(
+      (id) =>
+        this.quarantined.has(id) !== earlier.quarantined.has(id) && index.creator(id)?.space === this.space,
+    );
+    return [...new Set([...changed.flatMap((entry) => entry?.id ?? entry?.target ?? []), ...moved])];
+  }
+
+  #view(memory: Memory): PastMemory {
+    const { id, kind, pinned } = memory;
+    const { version, content } = shown(memory);
+    const status = statusOf({ ...memory, quarantined: this.quarantined.has(id) });
+    const text = content === UNREADABLE ? undefined : excerpt(content.text);
+    return { id, kind, version, status, pinned, text, path: content.path };
+  }
+}
+
+export async function differences(from: Past, to: Past): Promise<Difference[]> {
+  const ids = to.touchedSince(from);
+  const [then, now] = await Promise.all([from.memories(ids), to.memories(ids)]);
+  return ids.flatMap((id) => {
+    const [before, after] = [then.get(id), now.get(id)];
+    const isSame =
+      before?.version === after?.version &&
+      before?.status === after?.status &&
+      before?.pinned === after?.pinned;
+    return after && !isSame ? [{ id, before, after }] : [];
+  });
+}

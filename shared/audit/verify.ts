@@ -1,0 +1,161 @@
+import { z } from 'zod';
+import { Checkpoint, type Signed, signed } from '../receipts/proof.ts';
+import { plural } from '../text.ts';
+import { Bundle } from './bundle.ts';
+import { canonical, digestOf, extendsTree, isIncluded, isSigned } from './proofs.ts';
+
+export interface Verdict {
+  /** Only `verified` ties the file to a key and a history that the auditor knew beforehand. */
+  readonly outcome: 'verified' | 'signer-unconfirmed' | 'history-unconfirmed' | 'failed';
+  readonly headline: string;
+  readonly details: readonly string[];
+  readonly receipts?: number;
+  /** The bundle holds every receipt up to its checkpoint. */
+  readonly complete?: boolean;
+}
+
+class Fault extends Error {}
+
+function check(holds: boolean, fault: string): void {
+  if (!holds) throw new Fault(fault);
+}
+
+function parse(text: string, what: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new Fault(`${what} is not valid JSON. It was changed or cut short, or it is another kind of file.`);
+  }
+}
+
+function readSaved(text: string): Checkpoint {
+  const saved = parse(text.trim(), 'The saved checkpoint');
+  check(
+    Checkpoint.safeParse(saved).success,
+    'The saved checkpoint is another kind of file. Use one from "Save key and checkpoint".',
+  );
+  check(isSigned(saved as Checkpoint), "The saved checkpoint's signature is wrong: that file was changed.");
+  return saved as Checkpoint;
+}
+
+const UNCONFIRMED =
+  'Anyone can make a key and sign with it. To confirm the signer, add the key and checkpoint that you saved earlier.';
+const OTHER_KEY = 'It was signed with another key than the one that you saved.';
+
+function checkEvidence({ evidence, seal }: Bundle): void {
+  const { checkpoint, receipts } = evidence;
+  check(isSigned(checkpoint), "The checkpoint's signature is wrong.");
+  let previous = 0;
+  for (const { header, proof } of receipts) {
+    check(header.seq > previous, `Receipt ${header.seq} is out of order.`);
+    check(
+      isIncluded(header, proof, checkpoint.statement),
+      `Receipt ${header.seq} doesn't match the signed checkpoint.`,
+    );
+    previous = header.seq;
+  }
+  check(seal.publicKey === checkpoint.publicKey && isSigned(seal), "The bundle's signature is wrong.");
+  check(
+    seal.statement.digest === digestOf(evidence),
+    'Something was changed, added or removed after the bundle was signed.',
+  );
+}
+
+/** What the auditor's saved checkpoint adds to a bundle that is sound in itself. */
+function against(saved: Checkpoint | undefined, { checkpoint, consistency }: Bundle['evidence']) {
+  if (!saved)
+    return {
+      outcome: 'signer-unconfirmed',
+      headline: 'Intact, but signer unconfirmed',
+      detail: UNCONFIRMED,
+    } as const;
+  check(saved.publicKey === checkpoint.publicKey, OTHER_KEY);
+  const { size, at } = saved.statement;
+  const proof = size === checkpoint.statement.size ? [] : consistency.find((one) => one.size === size)?.proof;
+  if (!proof) {
+    const detail =
+      size > checkpoint.statement.size
+        ? 'Your checkpoint is newer than the bundle. Use one from before it, or ask for a new bundle.'
+        : `It has no proof that leads from your checkpoint of ${plural(size, 'receipt')}, as one from a rewritten ledger would not. Ask for a bundle made with --since ${size}.`;
+    return {
+      outcome: 'history-unconfirmed',
+      headline: 'Signed with your key, but history unconfirmed',
+      detail,
+    } as const;
+  }
+  check(
+    extendsTree(saved.statement, checkpoint.statement, proof),
+    'The ledger was rewritten after you saved your checkpoint.',
+  );
+  const detail = `It was signed with the key that you saved, and the ${plural(size, 'receipt')} that the ledger held at ${at} are unchanged.`;
+  return { outcome: 'verified', headline: 'Verified', detail } as const;
+}
+
+function verifyBundle(value: unknown, text: string, saved: Checkpoint | undefined): Verdict {
+  const issue = Bundle.safeParse(value).error?.issues[0];
+  check(!issue, `It is not a memdesk audit bundle that this verifier knows (at "${issue?.path.join('.')}").`);
+  const bundle = value as Bundle;
+  checkEvidence(bundle);
+  check(
+    canonical(value) === text,
+    "Its content is sound, but its bytes aren't those that were exported. Use the original file, not one saved from an editor.",
+  );
+  const { outcome, headline, detail } = against(saved, bundle.evidence);
+  const { size, at } = bundle.evidence.checkpoint.statement;
+  const receipts = bundle.evidence.receipts.length;
+  const complete = receipts === size;
+  const scope = complete
+    ? 'It holds every receipt up to that checkpoint.'
+    : `It is a filtered bundle, and doesn't prove completeness: others among the ledger's ${plural(size, 'receipt')} may bear on the matter.`;
+  const proved = `${plural(receipts, 'receipt')} in this bundle ${receipts === 1 ? 'matches' : 'match'} a checkpoint signed at ${at}.`;
+  return { outcome, headline, details: [proved, scope, detail], receipts, complete };
+}
+
+const Statement = signed(z.looseObject({ type: z.string().regex(/^memdesk\.[a-z.-]+$/) })).strict();
+
+/** A purge certificate, or a checkpoint on its own. */
+function verifyStatement(document: Signed<{ type: string }>, saved: Checkpoint | undefined): Verdict {
+  check(isSigned(document), 'Its signature is wrong: it was changed after it was signed.');
+  const intact = `This statement (${document.statement.type}) is as it was signed.`;
+  if (!saved)
+    return {
+      outcome: 'signer-unconfirmed',
+      headline: 'Intact, but signer unconfirmed',
+      details: [intact, UNCONFIRMED],
+    };
+  check(saved.publicKey === document.publicKey, OTHER_KEY);
+  return {
+    outcome: 'verified',
+    headline: 'Verified',
+    details: [intact, 'It was signed with the key that you saved.'],
+  };
+}
+
+/** Checks an audit bundle or a signed statement, with no runtime. `savedText` is a checkpoint file from earlier. */
+export function verifyFile(text: string, savedText?: string): Verdict {
+  try {
+    const saved = savedText === undefined ? undefined : readSaved(savedText);
+    const value = parse(text.trim(), 'The file');
+    const isStatement = Statement.safeParse(value).success;
+    return isStatement
+      ? verifyStatement(value as Signed<{ type: string }>, saved)
+      : verifyBundle(value, text, saved);
+  } catch (error) {
+    const detail =
+      error instanceof Fault ? error.message : 'The file holds JSON that no signed file can hold.';
+    return { outcome: 'failed', headline: 'Verification failed', details: [detail] };
+  }
+}
+
+/** Decodes a file as UTF-8, or as the UTF-16 that PowerShell's `>` writes. A BOM stays, and counts as a change. */
+export function decodeSaved(bytes: Uint8Array): string {
+  const encoding =
+    bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8';
+  return new TextDecoder(encoding, { ignoreBOM: true }).decode(bytes);
+}
+
+/** Node and every browser have it; the language's own types don't. */
+declare const TextDecoder: new (
+  encoding: string,
+  options: { ignoreBOM: boolean },
+) => { decode(bytes: Uint8Array): string };
