@@ -1,0 +1,135 @@
+import { Best, type Scored } from '../recall/best.ts';
+import { withRoom } from '../recall/columns.ts';
+import { dot } from './embedder.ts';
+
+/** How many of the rows that look nearest by their signs are then compared in full. */
+const SHORTLIST = 1000;
+
+/** A byte for each dimension. Only the direction is kept. */
+export function quantize(vector: Float32Array): Int8Array {
+  const scale = 127 / vector.reduce((most, value) => Math.max(most, Math.abs(value)), Number.MIN_VALUE);
+  return Int8Array.from(vector, (value) => Math.round(value * scale));
+}
+
+/** For each byte of a row's signs, and each value of it: the sum of the query's dimensions that it marks. */
+function signSums(query: Float32Array, bytes: number): Float32Array {
+  const sums = new Float32Array(bytes * 256);
+  for (let byte = 0; byte < bytes; byte++) {
+    for (let value = 1; value < 256; value++) {
+      const bit = 31 - Math.clz32(value);
+      sums[byte * 256 + value] =
+        (sums[byte * 256 + (value ^ (1 << bit))] ?? 0) + (query[byte * 8 + bit] ?? 0);
+    }
+  }
+  return sums;
+}
+
+/** Vectors of one width, by key, with a search for the nearest by cosine. */
+export class VectorTable<Key> {
+  readonly #rows = new Map<Key, number>();
+  readonly #keys: Key[] = [];
+  readonly #signBytes: number;
+  #values = new Int8Array(0);
+  #signs = new Int8Array(0);
+  #lengths = new Float32Array(0);
+  /** A context searches once for each tier, with one query. */
+  #estimates = new WeakMap<Float32Array, Float32Array>();
+
+  constructor(private readonly width: number) {
+    this.#signBytes = Math.ceil(width / 8);
+  }
+
+  get size(): number {
+    return this.#keys.length;
+  }
+
+  set(key: Key, values: Int8Array): void {
+    const row = this.#rows.get(key) ?? this.#keys.push(key) - 1;
+    this.#rows.set(key, row);
+    this.#values = withRoom(this.#values, this.size * this.width);
+    this.#signs = withRoom(this.#signs, this.size * this.#signBytes);
+    this.#lengths = withRoom(this.#lengths, this.size);
+    this.#write(row, values);
+  }
+
+  /** The last row takes its place, and nothing of it is left. */
+  delete(key: Key): void {
+    const row = this.#rows.get(key);
+    if (row === undefined) return;
+    const lastRow = this.size - 1;
+    const lastKey = this.#keys.pop() ?? key;
+    this.#write(row, this.#valuesOf(lastRow));
+    this.#write(lastRow, new Int8Array(this.width));
+    if (row < lastRow) this.#keys[row] = lastKey;
+    this.#rows.set(lastKey, row);
+    this.#rows.delete(key);
+  }
+
+  /** Of length 1. */
+  get(key: Key): Float32Array | undefined {
+    const row = this.#rows.get(key);
+    if (row === undefined) return undefined;
+    const length = this.#lengths[row] ?? 1;
+    return new Float32Array(this.#valuesOf(row)).map((value) => value / length);
+  }
+
+  /** `query` is of length 1. */
+  cosine(key: Key, query: Float32Array): number | undefined {
+    const row = this.#rows.get(key);
+    return row === undefined ? undefined : this.#cosine(row, query);
+  }
+
+  /** Best first. It is exact up to a thousand rows, and close to it beyond. */
+  nearest(query: Float32Array, limit: number, allowed: (key: Key) => boolean): Scored<Key>[] {
+    const estimates = this.#estimate(query);
+    const shortlist = new Best<number>(Math.max(SHORTLIST, limit));
+    for (let row = this.size - 1; row >= 0; row--) {
+      const estimate = estimates[row] ?? 0;
+      if (estimate > shortlist.threshold && allowed(this.#keys[row] as Key)) shortlist.offer(row, estimate);
+    }
+    const best = new Best<Key>(limit);
+    for (const { item: row } of shortlist.take())
+      best.offer(this.#keys[row] as Key, this.#cosine(row, query));
+    return best.take();
+  }
+
+  #estimate(query: Float32Array): Float32Array {
+    const known = this.#estimates.get(query);
+    if (known) return known;
+    const estimates = new Float32Array(this.size);
+    if (this.size <= SHORTLIST) return estimates;
+    const [signs, bytes] = [this.#signs, this.#signBytes];
+    const sums = signSums(query, bytes);
+    for (let row = 0, at = 0; row < estimates.length; row++) {
+      let sum = 0;
+      for (let byte = 0; byte < bytes; byte++) sum += sums[(byte << 8) | ((signs[at++] ?? 0) & 0xff)] ?? 0;
+      estimates[row] = sum;
+    }
+    this.#estimates.set(query, estimates);
+    return estimates;
+  }
+
+  #cosine(row: number, query: Float32Array): number {
+    const { width } = this;
+    const values = this.#values;
+    let sum = 0;
+    for (let index = 0; index < width; index++)
+      sum += (query[index] ?? 0) * (values[row * width + index] ?? 0);
+    return sum / (this.#lengths[row] || 1);
+  }
+
+  #valuesOf(row: number): Int8Array {
+    return this.#values.subarray(row * this.width, (row + 1) * this.width);
+  }
+
+  #write(row: number, values: Int8Array): void {
+    this.#estimates = new WeakMap();
+    this.#values.set(values, row * this.width);
+    this.#lengths[row] = Math.sqrt(dot(values, values));
+    for (let byte = 0; byte < this.#signBytes; byte++) {
+      let signs = 0;
+      for (let bit = 0; bit < 8; bit++) signs |= Number((values[byte * 8 + bit] ?? 0) > 0) << bit;
+      this.#signs[row * this.#signBytes + byte] = signs;
+    }
+  }
+}
