@@ -135,14 +135,20 @@ export function useAll<O extends PagedOperation>(operation: O, input: InputOf<O>
  * failed. A failure is shown in a toast, unless the caller is `quiet` and shows `error` itself.
  */
 export function useAction<O extends Operation>(operation: O, { quiet = false } = {}) {
-  const { mutateAsync, isPending, error, reset } = useMutation<OutputOf<O>, Error, InputOf<O>>({
-    mutationFn: (input: InputOf<O>) => call(operation, input),
+  const { mutateAsync, isPending, error, reset } = useMutation<
+    OutputOf<O>,
+    Error,
+    () => Promise<OutputOf<O>>
+  >({
+    // `run` brings its own operation, since an undo may call it after a later render has changed that.
+    mutationFn: (send) => send(),
     onError: quiet ? undefined : toastError,
     onSettled: refresh,
   });
   const run = useCallback(
-    (input: InputOf<O>): Promise<OutputOf<O> | undefined> => mutateAsync(input).catch(() => undefined),
-    [mutateAsync],
+    (input: InputOf<O>): Promise<OutputOf<O> | undefined> =>
+      mutateAsync(() => call(operation, input)).catch(() => undefined),
+    [mutateAsync, operation],
   );
   return { run, isPending, error, reset };
 }

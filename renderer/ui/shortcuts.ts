@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent } from 'react';
+import { useEffectEvent, useLayoutEffect } from 'react';
 import { createCell } from './cell.ts';
 
 export interface Shortcut {
@@ -56,7 +56,8 @@ export function useShortcut(
   { enabled = true, group = 'On this screen' } = {},
 ): void {
   const run = useEffectEvent(handler);
-  useEffect(() => {
+  // A key works from the moment that its control can be seen.
+  useLayoutEffect(() => {
     if (!keys || !enabled) return;
     const shortcut: Shortcut = { keys, label, group, run: () => run() };
     shortcuts.set([...shortcuts.get(), shortcut]);

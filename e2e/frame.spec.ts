@@ -1,0 +1,89 @@
+import { expect, expectAccessible, signIn, test } from './support/inspector.ts';
+
+test('a link signs in once, and a new one leads on to the view that was asked for', async ({
+  page,
+  app,
+  space,
+}) => {
+  const { id } = await app.owner.post('/memories', { space: space.id, text: 'The lift is out of order.' });
+  const address = `${app.url}/memories?space=${space.id}&memory=${id}`;
+  await page.goto(`${address}#code=never-issued`);
+  await expect(page.getByRole('alert')).toHaveText('This link has been used, or it has expired.');
+
+  const { hash } = new URL(await app.signInLink());
+  await page.evaluate((fragment) => location.assign(fragment), hash);
+  await expect(page.getByRole('complementary', { name: 'Memory' })).toContainText('The lift');
+  await expect(page).toHaveURL(address);
+  await page.reload();
+  await expect(page.getByRole('complementary', { name: 'Memory' })).toContainText('The lift');
+  const token = await page.evaluate(() => sessionStorage.getItem('memdesk.token'));
+  expect(await page.evaluate(() => JSON.stringify(localStorage) + document.cookie)).not.toContain(token);
+});
+
+test('the palette finds memories, ids and commands, and spaces stay apart', async ({
+  page,
+  app,
+  space,
+  open,
+}) => {
+  const { id } = await app.owner.post('/memories', { space: space.id, text: 'Café in Zürich' });
+  await open('/settings');
+  async function run(text, option) {
+    await page.keyboard.press('Control+k');
+    await page.getByRole('combobox').fill(text);
+    await expect(page.getByRole('option', { name: option, selected: true })).toBeVisible();
+    if (text === id) await expectAccessible(page);
+    await page.keyboard.press('Enter');
+  }
+  const pane = page.getByRole('complementary', { name: 'Memory' });
+  await run(id, `Open memory ${id}`);
+  await expect(pane).toContainText('Café in Zürich');
+  await page.keyboard.press('Escape');
+  await expect(pane).toBeHidden();
+  await run('cafe zurich', 'Café in Zürich');
+  await expect(page.getByRole('row', { name: 'Café', selected: true })).toBeVisible();
+  await run('dark theme', 'Use the dark theme');
+  await expect(page.locator('body')).toHaveCSS('background-color', 'rgb(21, 22, 25)');
+
+  await page.getByRole('button', { name: /^Space:/ }).click();
+  await page.getByRole('menuitem', { name: 'New space…' }).click();
+  await page.getByLabel('Name').fill(`${space.name}-corp`);
+  await page.keyboard.press('Enter');
+  await expect(page.getByText('No memories in use')).toBeVisible();
+  await expect(page.getByText('Café')).toHaveCount(0);
+  await page.goBack();
+  await expect(pane).toContainText('Café in Zürich');
+
+  await page.keyboard.press('g');
+  await page.keyboard.press('s');
+  await expect(page.getByRole('heading', { name: 'Settings', level: 1 })).toBeVisible();
+  await page.keyboard.press('?');
+  await expect(page.getByRole('dialog', { name: 'Keyboard shortcuts' })).toContainText('G then M');
+});
+
+test('an empty app leads to a connected agent, and says when the runtime is lost', async ({
+  page,
+  ownApp,
+}) => {
+  let isCut = true;
+  await page.route('**/v1/events', (route) => (isCut ? route.abort() : route.continue()));
+  await signIn(page, ownApp);
+  await expect(page.getByRole('alert')).toContainText("memdesk can't be reached");
+  await expectAccessible(page);
+  isCut = false;
+  await expect(page.getByText('Serving on')).toBeVisible();
+
+  await page.getByRole('button', { name: 'New agent' }).click();
+  await page.getByLabel('Name').fill('deploy-bot');
+  await page.keyboard.press('Enter');
+  const settings = JSON.parse(await page.getByRole('figure', { name: 'MCP settings' }).innerText());
+  const { url, headers } = settings.mcpServers.memdesk;
+  expect(url).toBe(`${ownApp.url}/mcp`);
+  await page.getByRole('button', { name: 'Done' }).click();
+  const { tool } = await ownApp.mcp(headers.Authorization.replace('Bearer ', ''));
+  await tool('remember', { text: 'Staging is on port 8443.' });
+  await expect(page.getByRole('img', { name: 'Done' })).toHaveCount(3);
+
+  await ownApp.stop();
+  await expect(page.getByText('Disconnected')).toBeVisible();
+});
