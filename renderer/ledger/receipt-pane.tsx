@@ -1,0 +1,128 @@
+import { X } from 'lucide-react';
+import { getReceipt, type ReceiptDetail } from '../../shared/api/ledger.ts';
+import { plural } from '../../shared/text.ts';
+import { useOperation } from '../data/index.ts';
+import { Link, links, Ref } from '../navigation/index.ts';
+import {
+  Callout,
+  CodeBlock,
+  Diff,
+  Fact,
+  Facts,
+  formatNumber,
+  IconButton,
+  PaneHeader,
+  QueryState,
+  Scroll,
+  Section,
+  Tag,
+  Time,
+  UserText,
+} from '../ui/index.ts';
+
+const FEW = 20;
+
+function Refs({ label, ids = [] }: { label: string; ids?: string[] }) {
+  if (ids.length === 0) return null;
+  return (
+    <Fact label={label}>
+      <span className="row wrap">
+        {ids.slice(0, FEW).map((id) => (
+          <Ref key={id} id={id} />
+        ))}
+        {ids.length > FEW && <span className="muted">and {formatNumber(ids.length - FEW)} more</span>}
+      </span>
+    </Fact>
+  );
+}
+
+function Content({ body, change, content, excerpt }: ReceiptDetail) {
+  if (body === 'purged')
+    return <Callout>Its text was purged. The receipt stays, and still verifies.</Callout>;
+  if (body === 'damaged')
+    return (
+      <Callout tone="danger">Its text doesn't open, and no purge explains that. Verify the ledger.</Callout>
+    );
+  const words = change?.after ?? excerpt;
+  return (
+    <>
+      {change?.before === undefined ? (
+        words && <UserText text={words} />
+      ) : (
+        <Diff before={change.before} after={change.after} mode="unified" />
+      )}
+      {change && content !== undefined && excerpt && !change.after.startsWith(excerpt.replace(/…$/, '')) && (
+        <Facts>
+          <Fact label="Reason">
+            <UserText text={excerpt} />
+          </Fact>
+        </Facts>
+      )}
+    </>
+  );
+}
+
+function Details(receipt: ReceiptDetail) {
+  const { seq, at, actor, did, about, version, space, session, channel, trigger, header, proof } = receipt;
+  const { rule } = header.data;
+  return (
+    <Scroll label="Receipt details" padded={false}>
+      <div className="padded stack">
+        <p>
+          <Ref id={actor.id}>{actor.name}</Ref> {did}.
+        </p>
+        <Content {...receipt} />
+      </div>
+      <Section title="Provenance">
+        <Facts>
+          <Fact label="When">
+            <Time at={at} format="second" />
+          </Fact>
+          {about && (
+            <Fact label="About">
+              <Ref id={about} />
+              {version && `, version ${version}`} · <Link to={links.ledger({ about })}>its receipts</Link>
+            </Fact>
+          )}
+          {space && <Fact label="Space">{<Ref id={space.id}>{space.name}</Ref>}</Fact>}
+          {session && (
+            <Fact label="Session">
+              <Ref id={session.id}>{session.name}</Ref> ·{' '}
+              <Link to={links.ledger({ session: session.id })}>its receipts</Link>
+            </Fact>
+          )}
+          <Fact label="Channel">{channel}</Fact>
+          {trigger && <Fact label="Trigger">{trigger}</Fact>}
+          {typeof rule === 'string' && <Fact label="Decided by">the rule {rule}</Fact>}
+          <Refs label="Derived from" ids={header.sources} />
+          <Refs label="Gave out" ids={header.served} />
+          <Fact label="Proof">
+            <Tag tone={proof.ok ? 'good' : 'danger'}>{proof.ok ? 'verified' : 'failed'}</Tag>{' '}
+            <span className="muted">in a tree of {plural(proof.size, 'receipt')}</span>
+          </Fact>
+        </Facts>
+        {space && (
+          <Link to={{ path: '/ledger', params: { view: 'state', upto: seq, space: space.id } }}>
+            The memories as they stood then
+          </Link>
+        )}
+      </Section>
+      <Section title="Clear header">
+        <CodeBlock label="Clear header" text={JSON.stringify(header, null, 2)} />
+      </Section>
+    </Scroll>
+  );
+}
+
+export function ReceiptPane({ seq, onClose }: { seq: string; onClose: () => void }) {
+  const receipt = useOperation(getReceipt, { id: seq }, { live: false });
+  return (
+    <>
+      <PaneHeader
+        title={`Receipt ${seq}`}
+        actions={<IconButton icon={X} small label="Close the receipt" onPress={onClose} />}
+      />
+      <QueryState query={receipt}>{(found) => <Details {...found} />}</QueryState>
+    </>
+  );
+}

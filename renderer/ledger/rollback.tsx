@@ -1,0 +1,105 @@
+import { type ReactNode, useState } from 'react';
+import {
+  previewRollback,
+  type RollbackScope,
+  type RollbackStep,
+  rollBack,
+} from '../../shared/api/history.ts';
+import { plural } from '../../shared/text.ts';
+import { useAction, useCan, usePaged } from '../data/index.ts';
+import {
+  Button,
+  type Column,
+  Confirm,
+  Empty,
+  QueryState,
+  Tag,
+  TextField,
+  toast,
+  UserLine,
+  VirtualTable,
+} from '../ui/index.ts';
+import styles from './ledger.module.css';
+
+const ACTIONS: Record<RollbackStep['action'], (step: RollbackStep) => string> = {
+  revert: ({ version }) => `Back to version ${version}`,
+  archive: () => 'Archive',
+  restore: () => 'Restore',
+  reject: () => 'Reject the proposal',
+  keep: () => 'Keep: edited since',
+};
+
+const COLUMNS: Column<RollbackStep>[] = [
+  { title: 'Change', width: 150, cell: (step) => ACTIONS[step.action](step) },
+  { title: 'Memory', cell: ({ text }) => <UserLine text={text} /> },
+  { title: 'Pin', width: 64, cell: ({ pinned }) => pinned && <Tag tone="warning">pinned</Tag> },
+];
+
+function RollbackDialog({ scope: asked, onClose }: { scope: RollbackScope; onClose: () => void }) {
+  const [reason, setReason] = useState('');
+  const [since, setSince] = useState('');
+  const from = new Date(since).getTime() >= 0 ? new Date(since).toISOString() : undefined;
+  const scope = { ...asked, from };
+  // Not live: the person confirms the steps that they read, and the runtime refuses if those have changed.
+  const preview = usePaged(previewRollback, { scope }, { live: false, keepPrevious: false });
+  const action = useAction(rollBack, { quiet: true });
+  const count = preview.data?.count ?? 0;
+
+  async function submit() {
+    const done = await action.run({ scope, plan: preview.data?.plan, reason: reason.trim() || undefined });
+    if (!done) return void preview.refetch();
+    toast(`Rolled back: ${plural(done.count, 'change')}`);
+    onClose();
+  }
+
+  return (
+    <Confirm
+      wide
+      title="Roll back"
+      submitLabel={`Make ${plural(count, 'change')}`}
+      isDisabled={count === 0}
+      danger={false}
+      action={action}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      <p className="muted">A rollback adds receipts and removes nothing. To destroy text, use Forget.</p>
+      {!asked.memory && (
+        <TextField
+          label="Only what was written since (optional)"
+          type="datetime-local"
+          width={240}
+          value={since}
+          onChange={setSince}
+        />
+      )}
+      <div className={styles.steps}>
+        <QueryState query={preview} empty={<Empty title="There is nothing to roll back" />}>
+          {({ items }) => (
+            <VirtualTable
+              label="Steps"
+              items={items}
+              columns={COLUMNS}
+              keyOf={({ id, action, version }) => `${id} ${action} ${version}`}
+              onEndReached={preview.loadMore}
+            />
+          )}
+        </QueryState>
+      </div>
+      <TextField label="Reason (optional)" value={reason} onChange={setReason} />
+    </Confirm>
+  );
+}
+
+export function RollbackButton({ scope, children }: { scope: RollbackScope; children: ReactNode }) {
+  const [isOpen, setOpen] = useState(false);
+  if (!useCan(rollBack)) return null;
+  return (
+    <>
+      <Button small onPress={() => setOpen(true)}>
+        {children}
+      </Button>
+      {isOpen && <RollbackDialog scope={scope} onClose={() => setOpen(false)} />}
+    </>
+  );
+}
