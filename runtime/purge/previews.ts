@@ -1,0 +1,102 @@
+import { instant, type Page } from '../../shared/api/fields.ts';
+import type { PlanGroup, PlanItem, Preview } from '../../shared/api/purges.ts';
+import { type Actor, isAgent } from '../actors/actor.ts';
+import { Actors } from '../actors/actors.ts';
+import type { Core } from '../core/core.ts';
+import type { ReceiptIndex } from '../ledger/contract.ts';
+import { Quarantines } from '../quarantine/quarantines.ts';
+import { Spaces } from '../spaces/spaces.ts';
+import type { Listed } from './closure.ts';
+import { countOf, isUnit, tallyOf } from './items.ts';
+import type { Evaluation, Plan } from './plans.ts';
+import { copiesOf, copyViews, reachOf, recipientsOf, recipientViews } from './reach.ts';
+import { conditionNames } from './scope.ts';
+import { SecondPerson } from './second-person.ts';
+import { spreadOf } from './spread.ts';
+import { ItemViews } from './views.ts';
+
+type Paging = { limit: number; cursor?: string };
+
+const groupsOf = ({ selection: { destroy, stay }, suggested }: Plan): Record<PlanGroup, readonly Listed[]> => ({
+  destroy,
+  stay,
+  ...suggested,
+});
+
+/** What a quarantine of the plan withdraws: all that could be served, whether a hold keeps it or not. */
+export const servable = ({ selection: { destroy, stay }, choices }: Evaluation): Listed[] =>
+  [...destroy, ...stay.filter(({ id, hold }) => hold && !choices.exclude.includes(id))].filter(
+    (item) => isUnit(item.class) && item.class !== 'query',
+  );
+
+export const unreadableIn = (index: ReceiptIndex, { findings }: Evaluation): number =>
+  findings.unreadable.filter((seq) => index.entry(seq)?.body === 'sealed').length;
+
+export class Previews {
+  readonly #index: ReceiptIndex;
+  readonly #views: ItemViews;
+  readonly #actors: Actors;
+  readonly #spaces: Spaces;
+  readonly #quarantines: Quarantines;
+  readonly #secondPerson: SecondPerson;
+
+  constructor(core: Core) {
+    this.#index = core.ledger.index;
+    this.#views = core.use(ItemViews);
+    this.#actors = core.use(Actors);
+    this.#spaces = core.use(Spaces);
+    this.#quarantines = core.use(Quarantines);
+    this.#secondPerson = core.use(SecondPerson);
+  }
+
+  items(plan: Plan, group: PlanGroup, paging: Paging): Promise<Page<PlanItem>> {
+    return this.#views.page(groupsOf(plan)[group], paging, plan.scope.text);
+  }
+
+  async of(plan: Plan, actor: Actor, paging: Paging): Promise<Preview> {
+    const page = await this.items(plan, 'destroy', paging);
+    const { destroy, stay, masked, alike, after } = groupsOf(plan);
+    const reach = reachOf(this.#index, destroy);
+    const name = (id: string | undefined) => this.#actors.ref(id);
+    const { space } = plan.conditions;
+    return {
+      plan: plan.id,
+      count: countOf(destroy),
+      ...page,
+      expiresAt: instant(plan.expiresAt),
+      conditions: conditionNames(plan.scope),
+      choices: plan.choices,
+      spaces: (space ? [space] : this.#spaces.reachedBy(actor)).map((id) => this.#spaces.ref(id)),
+      tally: tallyOf(destroy),
+      matched: countOf(destroy.filter(({ why }) => why !== 'derived')),
+      derived: countOf(destroy.filter(({ why }) => why === 'derived')),
+      held: stay.filter(({ hold }) => hold).length,
+      unreadable: unreadableIn(this.#index, plan),
+      exposed: servable(plan).filter(({ id }) => !this.#quarantines.has(id)).length,
+      groups: {
+        destroy: destroy.length,
+        stay: stay.length,
+        masked: masked.length,
+        alike: alike.length,
+        after: after.length,
+      },
+      writers: this.#writers(destroy),
+      calls: reach.calls.length,
+      recipients: recipientViews(recipientsOf(reach), name),
+      exports: reach.exports.length,
+      backups: reach.backups.length,
+      copies: copyViews(this.#index, copiesOf(reach), name),
+      spread: spreadOf(this.#index, destroy, reach, this.#views),
+      needsSecondPerson: this.#secondPerson.isNeededFor(plan.selection),
+      request: this.#secondPerson.view(plan),
+    };
+  }
+
+  #writers(items: readonly Listed[]): Preview['writers'] {
+    const matches = items.filter(({ why }) => why !== 'derived');
+    return [...new Set(matches.map(({ hit }) => this.#index.entry(hit)?.actor))]
+      .flatMap((id) => this.#actors.get(id) ?? [])
+      .filter(isAgent)
+      .map(({ id, state }) => ({ id, name: this.#actors.ref(id).name, state }));
+  }
+}

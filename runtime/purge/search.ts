@@ -1,0 +1,101 @@
+import { setImmediate as yieldToOthers } from 'node:timers/promises';
+import { seqOf } from '../../shared/ids.ts';
+import { requestAnswered } from '../../shared/receipts/runtime.ts';
+import { fold } from '../../shared/text.ts';
+import type { Core } from '../core/core.ts';
+import type { JobControl } from '../core/jobs.ts';
+import { findSecrets } from '../gate/secrets.ts';
+import type { Entry, Ledger } from '../ledger/contract.ts';
+import { Bodies, type Opened } from './bodies.ts';
+import { classOf, isUnit, typesOf } from './items.ts';
+import { asksFiling, asksText, type Conditions, meetsFiling, meetsHeader } from './scope.ts';
+import { userStrings } from './strings.ts';
+
+/** What a search of the ledger up to `position` found, as sequence numbers. It holds no text. */
+export interface Findings {
+  readonly position: number;
+  /** Purged items are among them if their headers match, since what grew out of them may remain. */
+  readonly hits: readonly number[];
+  /** Receipts that meet the other conditions, and in which a secret was masked. */
+  readonly masked: readonly number[];
+  /** Settings and holds that contain the text. */
+  readonly unpurgeable: readonly number[];
+  readonly unreadable: readonly number[];
+}
+
+export const NOTHING_YET: Findings = { position: 0, hits: [], masked: [], unpurgeable: [], unreadable: [] };
+
+/** The reasons given for forgetting are the record of it, and go only when their own words are sought. */
+const OWN_RECORDS = /^(purge|quarantine|hold)\./;
+
+/** Whether a receipt of this class can match at all. */
+function isSought(conditions: Conditions, entry: Entry): boolean {
+  const item = classOf(entry);
+  if (isUnit(item)) return entry.body === 'sealed' || !(asksText(conditions) || asksFiling(conditions));
+  if (entry.body !== 'sealed' || entry.type === requestAnswered.type) return false;
+  if (item === 'name') return asksText(conditions) && (!entry.target || entry.target !== conditions.space);
+  if (item === 'kept') return conditions.text !== undefined;
+  return asksText(conditions) || !OWN_RECORDS.test(entry.type);
+}
+
+async function meetsText({ secrets }: Conditions, folded: string | undefined, { entry, body }: Opened) {
+  if (folded === undefined && !secrets) return true;
+  const strings = userStrings(entry.type, body);
+  if (folded !== undefined && !strings.some((one) => fold(one).includes(folded))) return false;
+  return !secrets || (await findSecrets(strings.join('\n'))).length > 0;
+}
+
+export class Search {
+  readonly #ledger: Ledger;
+  readonly #bodies: Bodies;
+  readonly #types = typesOf(() => true);
+
+  constructor(core: Core) {
+    this.#ledger = core.ledger;
+    this.#bodies = core.use(Bodies);
+  }
+
+  /** Searches only the receipts that came after `earlier`, so it is quick the second time. */
+  async extend(earlier: Findings, conditions: Conditions, control?: JobControl): Promise<Findings> {
+    const position = this.#ledger.size;
+    const candidates = this.#candidates(conditions, earlier.position, position);
+    const folded = conditions.text === undefined ? undefined : fold(conditions.text);
+    const needsBody = asksText(conditions) || asksFiling(conditions);
+    const hits = [...earlier.hits];
+    const masked = [...earlier.masked];
+    const unpurgeable = [...earlier.unpurgeable];
+    const unreadable = [...earlier.unreadable];
+    let done = 0;
+    for await (const page of this.#bodies.open(candidates)) {
+      for (const opened of page) {
+        const { entry, body } = opened;
+        if (needsBody && body === undefined) unreadable.push(entry.seq);
+        if (!meetsFiling(conditions, body)) continue;
+        if (opened.masked.length > 0) masked.push(entry.seq);
+        if (!(await meetsText(conditions, folded, opened))) continue;
+        (classOf(entry) === 'kept' ? unpurgeable : hits).push(entry.seq);
+      }
+      done += page.length;
+      control?.progress(done, candidates.length);
+      control?.signal.throwIfAborted();
+      if (done < candidates.length) await yieldToOthers();
+    }
+    return { position, hits, masked, unpurgeable, unreadable };
+  }
+
+  #candidates(conditions: Conditions, after: number, upTo: number): Entry[] {
+    const { index } = this.#ledger;
+    const { ids, sessions, space, agent: actor } = conditions;
+    const range = { types: this.#types, after, before: upTo + 1 };
+    let seqs: number[];
+    if (ids) seqs = [...ids].flatMap((about) => index.select({ ...range, about }));
+    else if (sessions) {
+      seqs = [...sessions].flatMap((session) => [seqOf(session), ...index.select({ ...range, session })]);
+    } else seqs = index.select({ ...range, space, actor });
+    return [...new Set(seqs)]
+      .filter((seq) => seq > after)
+      .sort((a, b) => a - b)
+      .flatMap((seq) => index.entry(seq) ?? [])
+      .filter((entry) => meetsHeader(conditions, entry) && isSought(conditions, entry));
+  }
+}

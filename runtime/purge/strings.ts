@@ -1,0 +1,36 @@
+import { z } from 'zod';
+import type { Receipt } from '../../shared/receipts/receipt.ts';
+import { receiptTypes } from '../receipts/catalog.ts';
+
+function unwrapped(schema: unknown): unknown {
+  const wraps =
+    schema instanceof z.ZodOptional || schema instanceof z.ZodNullable || schema instanceof z.ZodDefault;
+  return wraps ? unwrapped(schema.unwrap()) : schema;
+}
+
+function collect(wrapped: unknown, value: unknown, found: string[]): void {
+  const schema = unwrapped(wrapped);
+  if (schema instanceof z.ZodEnum || schema instanceof z.ZodLiteral || schema instanceof z.ZodNumber) return;
+  if (typeof value === 'string' || typeof value === 'number') found.push(String(value));
+  else if (Array.isArray(value)) {
+    for (const member of value) collect(schema instanceof z.ZodArray && schema.element, member, found);
+  } else if (typeof value === 'object' && value !== null) {
+    const shape = schema instanceof z.ZodObject ? schema.shape : {};
+    const fields = value as Record<string, unknown>;
+    for (const key of Object.keys(shape)) collect(shape[key], fields[key], found);
+    for (const key of Object.keys(fields).filter((one) => !Object.hasOwn(shape, one))) {
+      found.push(key);
+      collect(undefined, fields[key], found);
+    }
+  }
+}
+
+/**
+ * Every string in a body that somebody typed, keys of free-form objects included. Field names and
+ * enumerations are words of our own: a search for "text" or "user" must not match every turn.
+ */
+export function userStrings(type: string, body: Receipt['body']): string[] {
+  const found: string[] = [];
+  collect(receiptTypes.get(type)?.body?.schema, body, found);
+  return found;
+}

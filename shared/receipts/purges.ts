@@ -1,0 +1,75 @@
+import { z } from 'zod';
+import { receiptType } from './receipt.ts';
+
+const reason = { item: 'note', schema: z.object({ reason: z.string() }) } as const;
+
+/** `count` is the sum of the first four. */
+export const Tally = z.object({
+  memories: z.int(),
+  tasks: z.int(),
+  turns: z.int(),
+  queries: z.int(),
+  summaries: z.int(),
+  names: z.int(),
+  notes: z.int(),
+});
+export type Tally = z.infer<typeof Tally>;
+
+const Recipient = z.object({
+  actor: z.string().optional(),
+  calls: z.int(),
+  sessions: z.int(),
+  firstAt: z.int(),
+  lastAt: z.int(),
+});
+export type Recipient = z.infer<typeof Recipient>;
+
+/** All that a certificate states, as ids and numbers. `erases` names the keys. */
+export const purgeCompleted = receiptType({
+  type: 'purge.completed',
+  did: 'purged items',
+  creates: 'purge',
+  data: z.object({
+    /** The names of the scope's conditions, never their values. */
+    conditions: z.array(z.string()),
+    /** Those that were searched. */
+    spaces: z.array(z.string()),
+    count: z.int(),
+    tally: Tally,
+    /** The first few ids. */
+    items: z.array(z.string()),
+    held: z.array(z.object({ hold: z.string(), count: z.int() })),
+    spared: z.int(),
+    unpurgeable: z.int(),
+    unreadable: z.int(),
+    recipients: z.array(Recipient),
+    /** The newest receipts of exports and backups that may hold a copy, and how many there are. */
+    copies: z.array(z.int()),
+    copyCount: z.int(),
+    requestedBy: z.string().optional(),
+    fingerprinted: z.boolean(),
+    /** Spaces, agents and people whose names hold the searched text, and so stay off the certificate. */
+    unnamed: z.array(z.string()),
+  }),
+  body: reason,
+});
+
+export const purgeRequested = receiptType({
+  type: 'purge.requested',
+  did: 'asked a second person to confirm a purge',
+  creates: 'request',
+  data: z.object({ count: z.int() }),
+  body: reason,
+});
+
+export const purgeDeclined = receiptType({
+  type: 'purge.declined',
+  did: 'declined a purge',
+  data: z.object({}),
+});
+
+export const subjectExported = receiptType({
+  type: 'export.subject',
+  did: "exported a subject's memories",
+  data: z.object({ count: z.int() }),
+});
