@@ -40,7 +40,9 @@ export default function purgeCapability(core: Core): Capability {
         return previews.of(await keep(revised), actor, paging);
       }),
       handle(api.getPlan, ({ id, ...paging }, { actor }) => previews.of(plans.require(id), actor, paging)),
-      handle(api.listPlanItems, ({ id, group, ...paging }) => previews.items(plans.require(id), group, paging)),
+      handle(api.listPlanItems, ({ id, group, ...paging }) =>
+        previews.items(plans.require(id), group, paging),
+      ),
       handle(api.purge, ({ plan, ...order }, caller) => purges.run(caller, plan, order)),
 
       handle(api.requestPurge, ({ plan, ...order }, { actor, answer }) =>

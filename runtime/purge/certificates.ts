@@ -1,6 +1,11 @@
 import { createHash, createPublicKey, verify } from 'node:crypto';
 import canonicalize from 'canonicalize';
-import type { checkCertificate, PurgeResult, PurgeRow, PurgeStatement } from '../../shared/api/certificates.ts';
+import type {
+  checkCertificate,
+  PurgeResult,
+  PurgeRow,
+  PurgeStatement,
+} from '../../shared/api/certificates.ts';
 import { instant, type Named, type Page, paginate } from '../../shared/api/fields.ts';
 import type { OutputOf } from '../../shared/api/operation.ts';
 import { idOf, seqOf } from '../../shared/ids.ts';
@@ -74,13 +79,21 @@ export class Certificates {
   async check(certificate: Signed<Record<string, unknown>>): Promise<Verdict> {
     const { statement, publicKey } = certificate;
     if (!isSigned(certificate)) return failed('signature', 'It was changed after it was signed.');
-    if (publicKey !== this.#ledger.publicKey) return failed('signer', "It wasn't signed by this data folder.");
+    if (publicKey !== this.#ledger.publicKey)
+      return failed('signer', "It wasn't signed by this data folder.");
     const purge = statement.type === TYPE ? await this.#purge(String(statement.purge)) : undefined;
     if (!purge || leafOf(purge) !== statement.leaf) {
-      return failed('receipt', "This ledger doesn't hold its purge. It may have been restored from a backup.");
+      return failed(
+        'receipt',
+        "This ledger doesn't hold its purge. It may have been restored from a backup.",
+      );
     }
-    if ((await this.#stillOpen(purge)) > 0) return failed('still-open', 'Some of its items can still be read.');
-    return { ok: true, detail: 'This data folder signed it, its purge is in the ledger, and its items do not open.' };
+    if ((await this.#stillOpen(purge)) > 0)
+      return failed('still-open', 'Some of its items can still be read.');
+    return {
+      ok: true,
+      detail: 'This data folder signed it, its purge is in the ledger, and its items do not open.',
+    };
   }
 
   async #purge(id: string): Promise<Purge | undefined> {
@@ -101,7 +114,14 @@ export class Certificates {
   #row(purge: Purge): PurgeRow {
     const { seq, at, actor, trigger = 'manual', data } = purge.header;
     const by = withheld(purge, this.#actors.ref(actor));
-    return { id: idOf('purge', seq), at: instant(at), by, trigger, reason: purge.body?.reason, count: data.count };
+    return {
+      id: idOf('purge', seq),
+      at: instant(at),
+      by,
+      trigger,
+      reason: purge.body?.reason,
+      count: data.count,
+    };
   }
 
   #statement(purge: Purge, stillOpen: number): PurgeStatement {
@@ -120,7 +140,12 @@ export class Certificates {
       destroyed: data.tally,
       items: data.items,
       check: { keysDestroyed: erases.length, stillOpen },
-      kept: { holds: data.held, spared: data.spared, unpurgeable: data.unpurgeable, unreadable: data.unreadable },
+      kept: {
+        holds: data.held,
+        spared: data.spared,
+        unpurgeable: data.unpurgeable,
+        unreadable: data.unreadable,
+      },
       recipients: recipientViews(data.recipients, name),
       copies: copyViews(this.#ledger.index, data.copies, name),
       copyCount: data.copyCount,

@@ -1,5 +1,6 @@
 import type { PlanItem } from '../../shared/api/purges.ts';
-import type { ReceiptIndex } from '../ledger/contract.ts';
+import { seqOf } from '../../shared/ids.ts';
+import type { Ledger } from '../ledger/contract.ts';
 import { type Item, isUnit, itemAt, itemIdOf } from './items.ts';
 
 /** An item, and how a plan came to it. */
@@ -24,26 +25,40 @@ const below = ({ id, seqs, depth, from }: Listed): Step =>
  * All that was made from the seeds, to any depth and in any space, nearest first. The walk goes through
  * items that are already purged: the rule that an expired episode left still grew out of its turns.
  */
-export function descendants(index: ReceiptIndex, seeds: readonly Listed[]): Listed[] {
+export function descendants(
+  { index, size }: Pick<Ledger, 'index' | 'size'>,
+  seeds: readonly Listed[],
+): Listed[] {
   const found: Listed[] = [];
   const seen = new Set(seeds.map(({ id }) => id));
-  let frontier = new Map(seeds.filter((seed) => isUnit(seed.class)).map((seed) => [seed.id, below(seed)]));
-  while (frontier.size > 0) {
-    const next = new Map<string, Step>();
-    for (const seq of index.select({ sources: [...frontier.keys()] })) {
-      const entry = index.entry(seq);
-      const id = entry && (itemIdOf(index, entry) ?? entry.id);
-      const source = index.sourcesOf(seq).find((one) => frontier.has(one));
-      const step = frontier.get(source ?? '');
-      if (!id || !step || seen.has(id)) continue;
-      seen.add(id);
-      const item = itemAt(index, id);
-      const listed = item && ({ ...item, ...step, why: 'derived', hit: seq } as const);
-      if (listed) found.push(listed);
-      const created = entry.id ?? (isUnit(item?.class) ? id : undefined);
-      if (created) next.set(created, listed ? below(listed) : step);
-    }
-    frontier = next;
+  const reached = new Map(seeds.filter((seed) => isUnit(seed.class)).map((seed) => [seed.id, below(seed)]));
+
+  /** Returns the id that the receipt brings into reach, if it does. */
+  function visit(seq: number): string | undefined {
+    const steps = index.sourcesOf(seq).flatMap((source) => reached.get(source) ?? []);
+    const step = steps.sort((a, b) => a.depth - b.depth)[0];
+    const entry = step && index.entry(seq);
+    const id = entry && (itemIdOf(index, entry) ?? entry.id);
+    if (!step || !entry || !id || seen.has(id)) return undefined;
+    seen.add(id);
+    const item = itemAt(index, id);
+    const listed = item && ({ ...item, ...step, why: 'derived', hit: seq } as const);
+    if (listed) found.push(listed);
+    const created = entry.id ?? (isUnit(item?.class) ? id : undefined);
+    if (created) reached.set(created, listed ? below(listed) : step);
+    return created;
   }
-  return found;
+
+  // Sources come before what is made from them, so one pass follows a chain of any length. Only a later
+  // version can bring in an older memory, whose own descendants may then lie behind.
+  let [start = size + 1] = index.select({ sources: [...reached.keys()] }, { limit: 1 });
+  while (start <= size) {
+    let again = size + 1;
+    for (let seq = start; seq <= size; seq++) {
+      const created = visit(seq);
+      if (created && seqOf(created) < seq) again = Math.min(again, seqOf(created));
+    }
+    start = again;
+  }
+  return found.sort((a, b) => a.depth - b.depth);
 }

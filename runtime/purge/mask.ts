@@ -18,7 +18,9 @@ function foldWithOffsets(text: string): { folded: string; offsets: number[] } {
 function hide(text: string, term: string, wholeWords: boolean): string {
   const { folded, offsets } = foldWithOffsets(text);
   const isInsideWord = (start: number, end: number) =>
-    [start, end].some((edge) => WORD_CHARACTER.test(folded[edge - 1] ?? '') && WORD_CHARACTER.test(folded[edge] ?? ''));
+    [start, end].some(
+      (edge) => WORD_CHARACTER.test(folded[edge - 1] ?? '') && WORD_CHARACTER.test(folded[edge] ?? ''),
+    );
   let hidden = '';
   let copied = 0;
   for (let start = folded.indexOf(term); start >= 0; start = folded.indexOf(term, start + 1)) {
@@ -39,7 +41,9 @@ export function maskReason(reason: string, searched: string | undefined, quoted:
   const foldedReason = fold(reason);
   const terms = quoted.filter(({ length }) => length <= 2 * reason.length).map(fold);
   const present = [...new Set(terms.filter((term) => term.trim() && foldedReason.includes(term)))];
-  const masked = present.sort((a, b) => b.length - a.length).reduce((text, term) => hide(text, term, true), reason);
+  const masked = present
+    .sort((a, b) => b.length - a.length)
+    .reduce((text, term) => hide(text, term, true), reason);
   if (searched === undefined) return masked;
   const hidden = hide(masked, fold(searched), false);
   // Folding a character at a time can differ from folding the whole, and the mask itself can be sought.

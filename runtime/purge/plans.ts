@@ -120,7 +120,8 @@ export class Plans {
 
   expire(): void {
     const now = this.#core.now();
-    for (const { id, expiresAt } of this.#plans.values()) if (expiresAt <= now) this.end(id, 'it has expired.');
+    for (const { id, expiresAt } of this.#plans.values())
+      if (expiresAt <= now) this.end(id, 'it has expired.');
   }
 
   /** After a purge by text, no other plan may go on holding that text. */

@@ -17,7 +17,10 @@ import { ItemViews } from './views.ts';
 
 type Paging = { limit: number; cursor?: string };
 
-const groupsOf = ({ selection: { destroy, stay }, suggested }: Plan): Record<PlanGroup, readonly Listed[]> => ({
+const groupsOf = ({
+  selection: { destroy, stay },
+  suggested,
+}: Plan): Record<PlanGroup, readonly Listed[]> => ({
   destroy,
   stay,
   ...suggested,

@@ -59,7 +59,10 @@ export class Purges {
     const { purge, plan } = await this.#inQueue(caller, async (tx) => {
       const previewed = this.#plans.require(id);
       const present = await this.#unchanged(previewed, recent);
-      return { plan: previewed, purge: await this.#destroy(tx, caller.actor, present, order, previewed.request) };
+      return {
+        plan: previewed,
+        purge: await this.#destroy(tx, caller.actor, present, order, previewed.request),
+      };
     });
     this.#dropPlansAbout(plan.scope);
     this.#plans.end(id, `it was already carried out, as ${purge}.`);
@@ -78,7 +81,8 @@ export class Purges {
 
   async request(tx: Transaction, actor: Actor, id: string, order: Order): Promise<number> {
     const plan = this.#plans.require(id);
-    if (plan.request) throw new Problem(409, 'already-requested', 'This plan already waits for a second person.');
+    if (plan.request)
+      throw new Problem(409, 'already-requested', 'This plan already waits for a second person.');
     await this.#unchanged(plan, plan);
     const reason = await this.safeReason(order.reason, plan);
     const data = { count: countOf(plan.selection.destroy) };
@@ -116,7 +120,13 @@ export class Purges {
     return present;
   }
 
-  async #destroy(tx: Transaction, actor: Actor, present: Evaluation, order: Order, request?: Plan['request']) {
+  async #destroy(
+    tx: Transaction,
+    actor: Actor,
+    present: Evaluation,
+    order: Order,
+    request?: Plan['request'],
+  ) {
     const { scope, conditions, selection } = present;
     const requestedBy = this.#secondPerson.require(actor, selection, request);
     const everySpace = this.#spaces.reachedBy(actor);
@@ -138,7 +148,8 @@ export class Purges {
       fingerprinted: fingerprints.length > 0,
       unnamed: namesHolding(names, [scope.text]),
     });
-    for (const { space, body } of fingerprints) tx.append(fingerprintsKept, { target: purge, space, data: {}, body });
+    for (const { space, body } of fingerprints)
+      tx.append(fingerprintsKept, { target: purge, space, data: {}, body });
     return purge;
   }
 
@@ -154,7 +165,9 @@ export class Purges {
 
   /** Of every version of the memories among the items. */
   #texts(items: readonly Listed[]): string[] {
-    return items.flatMap(({ id }) => this.#memories.get(id)?.versions ?? []).map(({ content }) => content.text);
+    return items
+      .flatMap(({ id }) => this.#memories.get(id)?.versions ?? [])
+      .map(({ content }) => content.text);
   }
 
   #dropPlansAbout({ text, subject }: Scope): void {

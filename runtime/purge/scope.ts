@@ -29,7 +29,7 @@ export function meetsHeader({ space, ids, agent, sessions, from, to }: Condition
     (space === undefined || entry.space === space) &&
     (ids === undefined || ids.has(entry.id ?? entry.target ?? '')) &&
     (agent === undefined || entry.actor === agent) &&
-    (sessions === undefined || sessions.has(entry.session ?? entry.id ?? '')) &&
+    (sessions === undefined || sessions.has(entry.session ?? '') || sessions.has(entry.id ?? '')) &&
     (from === undefined || entry.at >= from) &&
     (to === undefined || entry.at <= to)
   );

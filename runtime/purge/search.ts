@@ -38,10 +38,14 @@ function isSought(conditions: Conditions, entry: Entry): boolean {
   return asksText(conditions) || !OWN_RECORDS.test(entry.type);
 }
 
-async function meetsText({ secrets }: Conditions, folded: string | undefined, { entry, body }: Opened) {
-  if (folded === undefined && !secrets) return true;
+/** A tool's arguments are stored as JSON, where a quote or a line break in the text is escaped. */
+const formsOf = (text: string) => [...new Set([fold(text), fold(JSON.stringify(text).slice(1, -1))])];
+
+async function meetsText({ secrets }: Conditions, forms: string[] | undefined, { entry, body }: Opened) {
+  if (!forms && !secrets) return true;
   const strings = userStrings(entry.type, body);
-  if (folded !== undefined && !strings.some((one) => fold(one).includes(folded))) return false;
+  const holdsForm = (folded: string) => forms?.some((form) => folded.includes(form));
+  if (forms && !strings.some((one) => holdsForm(fold(one)))) return false;
   return !secrets || (await findSecrets(strings.join('\n'))).length > 0;
 }
 
@@ -59,7 +63,7 @@ export class Search {
   async extend(earlier: Findings, conditions: Conditions, control?: JobControl): Promise<Findings> {
     const position = this.#ledger.size;
     const candidates = this.#candidates(conditions, earlier.position, position);
-    const folded = conditions.text === undefined ? undefined : fold(conditions.text);
+    const forms = conditions.text === undefined ? undefined : formsOf(conditions.text);
     const needsBody = asksText(conditions) || asksFiling(conditions);
     const hits = [...earlier.hits];
     const masked = [...earlier.masked];
@@ -72,7 +76,7 @@ export class Search {
         if (needsBody && body === undefined) unreadable.push(entry.seq);
         if (!meetsFiling(conditions, body)) continue;
         if (opened.masked.length > 0) masked.push(entry.seq);
-        if (!(await meetsText(conditions, folded, opened))) continue;
+        if (!(await meetsText(conditions, forms, opened))) continue;
         (classOf(entry) === 'kept' ? unpurgeable : hits).push(entry.seq);
       }
       done += page.length;

@@ -1,11 +1,11 @@
 import type { Choices } from '../../shared/api/purges.ts';
 import { seqOf } from '../../shared/ids.ts';
 import { notFound } from '../../shared/problem.ts';
-import { sessionOpened } from '../../shared/receipts/directory.ts';
 import { requestAnswered } from '../../shared/receipts/runtime.ts';
 import type { Core } from '../core/core.ts';
 import { Holds } from '../holds/holds.ts';
-import type { ReceiptIndex } from '../ledger/contract.ts';
+import type { Ledger, ReceiptIndex } from '../ledger/contract.ts';
+import { Sessions } from '../sessions/sessions.ts';
 import { descendants, type Listed } from './closure.ts';
 import { classOf, isUnit, itemAt, itemOfReceipt } from './items.ts';
 import { asksFiling, asksText, type Conditions, meetsHeader } from './scope.ts';
@@ -24,19 +24,23 @@ const isBookkeeping = ({ entry }: Listed) => entry.type === requestAnswered.type
 
 /** Turns findings into a selection. It reads only the index and RAM, so it can run in the queue. */
 export class Selector {
+  readonly #ledger: Ledger;
   readonly #index: ReceiptIndex;
   readonly #holds: Holds;
+  readonly #sessions: Sessions;
 
   constructor(core: Core) {
+    this.#ledger = core.ledger;
     this.#index = core.ledger.index;
     this.#holds = core.use(Holds);
+    this.#sessions = core.use(Sessions);
   }
 
   select(conditions: Conditions, findings: Findings, choices: Choices): Selection {
     const excluded = new Set(choices.exclude);
     const seeds = this.#seeds(findings.hits, choices.include);
     const ticked = seeds.filter(({ id }) => !excluded.has(id));
-    const derived = descendants(this.#index, ticked);
+    const derived = descendants(this.#ledger, ticked);
     const everything = distinct([...seeds, ...derived]).filter(({ seqs }) => seqs.length > 0);
     // A summary repeats its turns' words, so it goes with them even when other descendants stay.
     const isSpared = (item: Listed) =>
@@ -64,7 +68,8 @@ export class Selector {
   /** The items' receipts, and the stored replies to the requests that wrote them. */
   keysOf(items: readonly Listed[]): number[] {
     const sources = items.map(({ id, entry }) => entry.id ?? id);
-    const replies = sources.length === 0 ? [] : this.#index.select({ types: [requestAnswered.type], sources });
+    const replies =
+      sources.length === 0 ? [] : this.#index.select({ types: [requestAnswered.type], sources });
     const open = replies.filter((seq) => this.#index.entry(seq)?.body === 'sealed');
     return [...new Set([...items.flatMap(({ seqs }) => seqs), ...open])].sort((a, b) => a - b);
   }
@@ -105,9 +110,7 @@ export class Selector {
       const entry = this.#index.entry(seq);
       return entry?.body === 'sealed' && isUnit(classOf(entry)) && !going.has(seq);
     };
-    const opened = conditions.sessions
-      ? [...conditions.sessions].map(seqOf)
-      : this.#index.select({ types: [sessionOpened.type], space: conditions.space });
+    const opened = [...this.#sessions.all()].map(({ id }) => seqOf(id));
     const whole = opened.filter((seq) => {
       const entry = this.#index.entry(seq);
       if (entry?.body !== 'sealed' || !meetsHeader(conditions, entry)) return false;

@@ -58,7 +58,12 @@ function describe(id: string, members: [Member, ...Member[]], labels: Labels): S
 }
 
 /** How the matches became other items, and who was given any of them. */
-export function spreadOf(index: ReceiptIndex, items: readonly Listed[], reach: Reach, labels: Labels): Spread {
+export function spreadOf(
+  index: ReceiptIndex,
+  items: readonly Listed[],
+  reach: Reach,
+  labels: Labels,
+): Spread {
   const stored = items
     .filter((item) => isUnit(item.class))
     .map((item): Member => {

@@ -92,7 +92,7 @@ export const listPurges = operation({
 export const getPurge = operation({
   method: 'GET',
   path: '/purges/{id}',
-  summary: "Check a past purge again, and get its certificate",
+  summary: 'Check a past purge again, and get its certificate',
   roles: access.people,
   effect: 'read',
   input: ById,

@@ -245,7 +245,9 @@ export const SubjectExport = z.object({
       status: Status,
       /** It doesn't name the subject, and was made from a memory that does. */
       derived: z.boolean(),
-      versions: z.array(z.looseObject({ version: z.int(), at: Instant, author: z.string(), text: z.string() })),
+      versions: z.array(
+        z.looseObject({ version: z.int(), at: Instant, author: z.string(), text: z.string() }),
+      ),
     }),
   ),
   recipients: z.array(RecipientView),
