@@ -23,16 +23,28 @@ export interface ButtonProps extends Look, Omit<AriaButtonProps, 'children' | 'c
   shortcut?: string;
 }
 
-export function Button({ variant, small, icon: Icon, shortcut, onPress, children, ...props }: ButtonProps) {
+export function Button({
+  variant,
+  small,
+  icon: Icon,
+  shortcut,
+  onPress,
+  isPending,
+  children,
+  ...props
+}: ButtonProps) {
   const label = props['aria-label'] ?? (typeof children === 'string' ? children : '');
-  useShortcut(shortcut, label, () => props.isPending || onPress?.(), { enabled: !props.isDisabled });
+  // React Aria's own pending state leaves announcements behind that refer to buttons which are gone.
+  const press = () => isPending || onPress?.();
+  useShortcut(shortcut, label, press, { enabled: !props.isDisabled });
   return (
     <AriaButton
       {...props}
       className="button"
       data-variant={variant}
       data-small={small || undefined}
-      onPress={onPress && (() => onPress())}
+      aria-disabled={isPending || undefined}
+      onPress={press}
     >
       {Icon && <Icon aria-hidden />}
       {children}
