@@ -79,6 +79,15 @@ export interface Cache {
   delete(prefix: string): Promise<void>;
 }
 
+/** All that a backup holds beside the item keys. The signing key never leaves the data folder. */
+export interface Archive {
+  readonly size: number;
+  readonly secret: string;
+  readonly publicKeys: readonly string[];
+  /** The commits of each journal file, checked. */
+  readonly segments: AsyncIterable<Uint8Array>;
+}
+
 export interface Ledger {
   /** Receipts so far, including those that are still being committed. */
   readonly size: number;
@@ -122,6 +131,8 @@ export interface Ledger {
   fingerprint(text: string): string;
 
   readonly publicKey: string;
+  /** The keys that signed this ledger before it was restored from a backup. */
+  readonly formerKeys: readonly string[];
   sign<Statement extends { type: string }>(statement: Statement): Signed<Statement>;
   /** Of all that is durable. */
   checkpoint(): Promise<Checkpoint>;
@@ -133,6 +144,9 @@ export interface Ledger {
     progress?: (done: number, total: number) => void;
     signal?: AbortSignal;
   }): Promise<Verification>;
+
+  /** The ledger as it stands at this turn of the queue, which waits while `takeKeys` runs. */
+  archive(takeKeys: (slots: Iterable<Uint8Array>) => Promise<void>): Promise<Archive>;
 
   /** Finishes the commits under way. */
   close(): Promise<void>;

@@ -1,5 +1,5 @@
 import type { NoticeBoard } from '../../shared/api/notices.ts';
-import { checkpointOf, countOf, rootOf, splitCommits } from './commit.ts';
+import { checkpointOf, checksumHolds, countOf, rootOf, splitCommits } from './commit.ts';
 import type { History } from './history.ts';
 import { type Fault, faultAt, inspect, isFault } from './inspect.ts';
 import type { Journal } from './journal.ts';
@@ -82,6 +82,7 @@ export class Copies {
 
     const commits: Buffer[] = [];
     for (const first of firsts) {
+      if (bad.has(first) && this.isRival(journaled.get(first))) return faultAt(first, 'changed');
       const commit = (bad.has(first) ? stored : journaled).get(first);
       const fault = bad.has(first) && this.faultOf(first, commit);
       if (fault) return clearer(fault, this.faultOf(first, journaled.get(first)) ?? fault);
@@ -92,6 +93,25 @@ export class Copies {
     await this.journal.write(segment.first, 0, whole, { truncate: isFull });
     this.journalWasRepaired([...bad][0] ?? segment.first);
     return undefined;
+  }
+
+  /** A signed commit of some other history is not damage, and is not ours to overwrite. */
+  private isRival(commit: Buffer | undefined): boolean {
+    if (!commit || !checksumHolds(commit)) return false;
+    const checkpoint = checkpointOf(commit);
+    const { tree } = this.history;
+    const { size } = checkpoint.statement;
+    return isSigned(checkpoint) && (size > tree.size || !tree.root(size).equals(rootOf(commit)));
+  }
+
+  /** These commits, from the store where it has them sound. */
+  async soundCommits(firsts: readonly number[]): Promise<Buffer[] | Fault> {
+    const commits = new Map(await this.store.get(firsts));
+    const { rows, fault } = await this.restore(
+      firsts.filter((first) => this.faultOf(first, commits.get(first))),
+    );
+    for (const [first, commit] of rows) commits.set(first, commit);
+    return fault ?? firsts.flatMap((first) => commits.get(first) ?? []);
   }
 
   async putRepairs(rows: readonly Row[]): Promise<void> {

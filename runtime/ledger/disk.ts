@@ -5,7 +5,7 @@ import type { NoticeBoard } from '../../shared/api/notices.ts';
 import { isDiskFull, openFile, writeAt } from './files.ts';
 
 const MIB = 1024 * 1024;
-export const RESERVE_BYTES = 8 * MIB;
+export const RESERVE_BYTES = 16 * MIB;
 /** Below this, only essential writes are admitted. */
 export const FLOOR_BYTES = 64 * MIB;
 export const WARNING_BYTES = 512 * MIB;
@@ -57,6 +57,11 @@ export class Disk {
       if (isDiskFull(error) && this.spendReserve()) return step();
       throw error;
     }
+  }
+
+  /** Chromium can't start without some room, and a purge can't be asked for without a start. */
+  makeRoomToStart(): void {
+    if (freeBytes(this.dataDir) < RESERVE_BYTES) this.spendReserve();
   }
 
   look(): void {

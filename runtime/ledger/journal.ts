@@ -37,7 +37,8 @@ export class Journal {
    * have dropped the bytes and yet call a second sync a success.
    */
   async write(first: number, offset: number, bytes: Buffer, { truncate = false } = {}): Promise<void> {
-    if (offset === 0) makeFolder(this.folder);
+    const isNew = !fs.existsSync(this.pathOf(first));
+    if (isNew) makeFolder(this.folder);
     const file = openFile(this.pathOf(first));
     try {
       writeAt(file, bytes, offset);
@@ -46,7 +47,7 @@ export class Journal {
     } finally {
       fs.closeSync(file);
     }
-    if (offset === 0) syncFolder(this.folder);
+    if (isNew || offset === 0) syncFolder(this.folder);
   }
 
   /**

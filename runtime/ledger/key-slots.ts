@@ -1,42 +1,14 @@
 import { randomFillSync } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { crc32 } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
 import { openFile, syncFolder, writeAt } from './files.ts';
+import { KEY_BYTES, SLOT_BYTES, SlotFormat, slotPaths } from './slot-format.ts';
 
-const KEY_BYTES = 32;
-export const SLOT_BYTES = KEY_BYTES + 4;
 const PAGE_SLOTS = 1024;
 const PAGE_BYTES = PAGE_SLOTS * SLOT_BYTES;
-const NO_KEY = Buffer.alloc(KEY_BYTES);
-const number = Buffer.alloc(4);
-
-export type SlotState = 'live' | 'destroyed' | 'damaged';
-
-export const slotPaths = (dataDir: string): [string, string] => [
-  join(dataDir, 'keys', 'items.a'),
-  join(dataDir, 'keys', 'items.b'),
-];
-
-function checksum(slot: number, key: Uint8Array): number {
-  number.writeUInt32BE(slot);
-  return crc32(key, crc32(number));
-}
-
-/** With no key, the mark of a destroyed one. A stretch of zeros fails its checksum, and so is damage. */
-export function encodeSlot(slot: number, key: Uint8Array = NO_KEY): Buffer {
-  const bytes = Buffer.alloc(SLOT_BYTES);
-  bytes.set(key);
-  bytes.writeUInt32BE(checksum(slot, key), KEY_BYTES);
-  return bytes;
-}
-
-export function stateOf(slot: number, bytes: Buffer): SlotState {
-  const key = bytes.subarray(0, KEY_BYTES);
-  if (bytes.length < SLOT_BYTES || checksum(slot, key) !== bytes.readUInt32BE(KEY_BYTES)) return 'damaged';
-  return key.equals(NO_KEY) ? 'destroyed' : 'live';
-}
+/** Blocks of new keys start small and double, since each start abandons what is left of one. */
+const FIRST_BLOCK = 32;
 
 const pageOf = (slot: number): number => Math.floor(slot / PAGE_SLOTS);
 
@@ -51,19 +23,34 @@ function readPage(file: number, page: number): Buffer {
   return bytes;
 }
 
+/** Sorted slots as runs of neighbours, each of which takes one write. */
+function runsOf(sorted: readonly number[]): number[][] {
+  const runs: number[][] = [];
+  for (const slot of sorted) {
+    const run = runs.at(-1);
+    if (run?.at(-1) === slot - 1) run.push(slot);
+    else runs.push([slot]);
+  }
+  return runs;
+}
+
 /** One key for each sealed body, in two files that are always written and synced one after the other. */
 export class KeySlots {
+  private readonly format: SlotFormat;
   private readonly files: [number, number];
   private readonly pages = new LRUCache<number, Buffer>({ max: 256, dispose: (page) => page.fill(0) });
-  /** Slots below this hold a key that was made by this process, or one that a receipt uses. */
+  /** Slots from `used` up to this hold durable keys. */
   private ready: number;
+  private block = FIRST_BLOCK;
 
   constructor(
     dataDir: string,
+    secret: string,
     /** Slots are taken in order, so this is also the next one. */
     public used: number,
   ) {
     const [first, second] = slotPaths(dataDir);
+    this.format = new SlotFormat(secret);
     this.files = [openFile(first), openFile(second)];
     syncFolder(join(dataDir, 'keys'));
     this.ready = used;
@@ -77,23 +64,45 @@ export class KeySlots {
       this.pages.set(pageOf(slot), page);
     }
     let bytes = slotIn(page, slot);
-    let state = stateOf(slot, bytes);
+    let state = this.format.stateOf(slot, bytes);
     if (state === 'damaged') {
       bytes = slotIn(readPage(this.files[1], pageOf(slot)), slot);
-      state = stateOf(slot, bytes);
+      state = this.format.stateOf(slot, bytes);
     }
     return state === 'live' ? bytes.subarray(0, KEY_BYTES) : undefined;
   }
 
   /** Makes sure that the next `count` slots hold durable keys. */
   prepare(count: number): void {
-    if (this.used + count > this.ready) this.makeKeys(this.used + count + PAGE_SLOTS);
+    if (this.used + count <= this.ready) return;
+    const end = this.used + count + this.block;
+    const random = randomFillSync(Buffer.alloc((end - this.ready) * KEY_BYTES));
+    const slots = Array.from({ length: end - this.ready }, (_, at) =>
+      this.format.encode(this.ready + at, random.subarray(at * KEY_BYTES, (at + 1) * KEY_BYTES)),
+    );
+    const block = Buffer.concat(slots);
+    try {
+      for (const file of this.files) {
+        writeAt(file, block, this.ready * SLOT_BYTES);
+        fs.fdatasyncSync(file);
+      }
+    } finally {
+      for (const bytes of [random, block, ...slots]) bytes.fill(0);
+    }
+    for (let page = pageOf(this.ready); page <= pageOf(end); page++) this.pages.delete(page);
+    this.ready = end;
+    this.block = Math.min(this.block * 2, PAGE_SLOTS);
   }
 
-  /** A key that no receipt uses may have sealed a commit that was torn, so it must not survive. */
+  /**
+   * A key that no receipt uses may have sealed a commit that was torn, so it must not survive. Its slot is
+   * never used again, so that an old copy of a key file can't hold another key in a slot that is in use.
+   */
   abandonUnused(): void {
     const lengths = this.files.map((file) => Math.ceil(fs.fstatSync(file).size / SLOT_BYTES));
-    this.makeKeys(Math.max(...lengths));
+    const end = Math.max(this.used, ...lengths);
+    this.redoErasure(Array.from({ length: end - this.used }, (_, at) => this.used + at));
+    this.used = this.ready = end;
   }
 
   /** Overwrites the keys in place, syncs, and reads each copy back. */
@@ -101,7 +110,9 @@ export class KeySlots {
     const sorted = slots.toSorted((a, b) => a - b);
     this.pages.clear();
     for (const file of this.files) {
-      for (const slot of sorted) writeAt(file, encodeSlot(slot), slot * SLOT_BYTES);
+      for (const run of runsOf(sorted)) {
+        writeAt(file, Buffer.concat(run.map((slot) => this.format.encode(slot))), (run[0] ?? 0) * SLOT_BYTES);
+      }
       fs.fdatasyncSync(file);
       if (this.survivors(file, sorted).length > 0) throw new Error('A key survived being overwritten.');
     }
@@ -117,23 +128,28 @@ export class KeySlots {
 
   /** Repairs each copy from the other. Returns how many slots it repaired. */
   mend(): number {
-    const [first, second] = this.files;
     let repaired = 0;
     for (let page = 0; page * PAGE_SLOTS < this.used; page++) {
-      const [a, b] = [readPage(first, page), readPage(second, page)];
-      if (a.equals(b)) continue;
+      const copies = this.files.map((file) => readPage(file, page)) as [Buffer, Buffer];
+      if (copies[0].equals(copies[1])) continue;
       for (let slot = page * PAGE_SLOTS; slot < Math.min(this.used, (page + 1) * PAGE_SLOTS); slot++) {
-        const [inFirst, inSecond] = [slotIn(a, slot), slotIn(b, slot)];
-        const [rankFirst, rankSecond] = [rank(slot, inFirst), rank(slot, inSecond)];
-        if (rankFirst === rankSecond) continue;
-        if (rankFirst > rankSecond) writeAt(second, inFirst, slot * SLOT_BYTES);
-        else writeAt(first, inSecond, slot * SLOT_BYTES);
+        const [first, second] = [slotIn(copies[0], slot), slotIn(copies[1], slot)];
+        const best = this.format.better(slot, first, second);
+        if (first.equals(second) || this.format.stateOf(slot, best) === 'damaged') continue;
+        writeAt(this.files[best === first ? 1 : 0], best, slot * SLOT_BYTES);
         repaired++;
       }
     }
     if (repaired > 0) for (const file of this.files) fs.fdatasyncSync(file);
     this.pages.clear();
     return repaired;
+  }
+
+  /** The slots in use, as they stand in a key file, a page at a time. */
+  *usedSlots(): Iterable<Buffer> {
+    for (let slot = 0; slot < this.used; slot += PAGE_SLOTS) {
+      yield readPage(this.files[0], pageOf(slot)).subarray(0, (this.used - slot) * SLOT_BYTES);
+    }
   }
 
   close(): void {
@@ -143,32 +159,13 @@ export class KeySlots {
 
   private survivors(file: number, sorted: readonly number[]): number[] {
     let loaded = -1;
-    let page: Buffer = NO_KEY;
+    let page: Buffer = Buffer.alloc(0);
     return sorted.filter((slot) => {
       if (pageOf(slot) !== loaded) {
         loaded = pageOf(slot);
         page = readPage(file, loaded);
       }
-      return stateOf(slot, slotIn(page, slot)) !== 'destroyed';
+      return this.format.stateOf(slot, slotIn(page, slot)) !== 'destroyed';
     });
   }
-
-  private makeKeys(end: number): void {
-    if (end <= this.ready) return;
-    const block = randomFillSync(Buffer.alloc((end - this.ready) * SLOT_BYTES));
-    for (let slot = this.ready, offset = 0; slot < end; slot++, offset += SLOT_BYTES) {
-      block.writeUInt32BE(checksum(slot, block.subarray(offset, offset + KEY_BYTES)), offset + KEY_BYTES);
-    }
-    for (const file of this.files) {
-      writeAt(file, block, this.ready * SLOT_BYTES);
-      fs.fdatasyncSync(file);
-    }
-    block.fill(0);
-    for (let page = pageOf(this.ready); page <= pageOf(end); page++) this.pages.delete(page);
-    this.ready = end;
-  }
 }
-
-/** Which copy of a slot wins. A destroyed key never comes back from the other copy. */
-const rank = (slot: number, bytes: Buffer): number =>
-  ['damaged', 'live', 'destroyed'].indexOf(stateOf(slot, bytes));

@@ -3,9 +3,10 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Problem } from '../../shared/problem.ts';
 import type { Checkpoint, Signed, Verification } from '../../shared/receipts/proof.ts';
 import type { Header, Receipt, ReceiptType } from '../../shared/receipts/receipt.ts';
+import { logFault } from '../core/log.ts';
 import { checkedCache } from './cache.ts';
 import { Committer } from './committer.ts';
-import type { Cache, Ledger, Origin, Transaction } from './contract.ts';
+import type { Archive, Cache, Ledger, Origin, Transaction } from './contract.ts';
 import type { Disk } from './disk.ts';
 import { isDiskFull } from './files.ts';
 import type { Segment } from './layout.ts';
@@ -38,6 +39,7 @@ export class StoredLedger implements Ledger {
   readonly index: Index;
   readonly cache: Cache;
   readonly publicKey: string;
+  readonly formerKeys: readonly string[];
   private readonly committer: Committer;
   private readonly appliers = new Map<string, ((receipt: Receipt) => void)[]>();
   private readonly forgetters: ((seqs: ReadonlySet<number>) => void)[] = [];
@@ -52,11 +54,12 @@ export class StoredLedger implements Ledger {
     this.index = parts.history.index;
     this.cache = checkedCache(parts.copies.store, parts.notices);
     this.publicKey = parts.signer.publicKey;
+    this.formerKeys = parts.trusted.filter((key) => key !== this.publicKey);
     this.committer = new Committer({
       ...parts,
       erase: (seqs) => this.erase(seqs),
       onStored: (first, commit) => parts.reader.remember(first, commit),
-      onDurable: (headers) => this.tell(this.watchers, headers, 'while announcing a commit'),
+      onDurable: (headers) => this.tell(this.watchers, headers, 'announcing a commit'),
       onSegmentFull: (segment) => {
         this.snapshotting = this.snapshotting.then(() => this.snapshot(segment)).catch(() => {});
       },
@@ -68,11 +71,7 @@ export class StoredLedger implements Ledger {
   }
 
   async write<T>(origin: Origin, change: (tx: Transaction) => T | Promise<T>): Promise<T> {
-    if (this.phase !== 'open') throw new Error('The ledger must be replayed before it is written to.');
-    if (this.closing) throw stopping();
-    const turn = this.queue.then(() => this.stage(origin, change));
-    this.queue = turn.catch(() => {});
-    const { result, durable } = await turn;
+    const { result, durable } = await this.enqueue(() => this.stage(origin, change));
     await durable;
     return result;
   }
@@ -171,6 +170,24 @@ export class StoredLedger implements Ledger {
     }
   }
 
+  archive(takeKeys: (slots: Iterable<Uint8Array>) => Promise<void>): Promise<Archive> {
+    const { history, copies, keys, secret, trusted } = this.parts;
+    return this.enqueue(async () => {
+      await this.settled();
+      keys.mend();
+      await takeKeys(keys.usedSlots());
+      const layout = history.layout.segments.map((segment) => history.layout.commitsIn(segment));
+      async function* segments() {
+        for (const firsts of layout) {
+          const commits = await copies.soundCommits(firsts);
+          if (!Array.isArray(commits)) throw new DamagedReceipt(commits);
+          yield Buffer.concat(commits);
+        }
+      }
+      return { size: this.size, secret, publicKeys: trusted, segments: segments() };
+    });
+  }
+
   close(): Promise<void> {
     this.closing ??= this.queue.then(async () => {
       await this.committer.close();
@@ -180,6 +197,14 @@ export class StoredLedger implements Ledger {
       this.parts.keys.close();
     });
     return this.closing;
+  }
+
+  private enqueue<T>(work: () => Promise<T>): Promise<T> {
+    if (this.phase !== 'open') throw new Error('The ledger must be replayed before it is written to.');
+    if (this.closing) return Promise.reject(stopping());
+    const turn = this.queue.then(work);
+    this.queue = turn.catch(() => {});
+    return turn;
   }
 
   /** One change's turn in the queue. */
@@ -227,17 +252,18 @@ export class StoredLedger implements Ledger {
 
   private apply(receipt: Receipt): unknown[] {
     const { type, seq } = receipt.header;
-    return this.tell(this.appliers.get(type) ?? [], receipt, `at receipt ${seq}`);
+    return this.tell(this.appliers.get(type) ?? [], receipt, `applying receipt ${seq}`);
   }
 
   /** A listener that throws mustn't keep the others from hearing. Returns what was thrown. */
-  private tell<News>(listeners: Iterable<(news: News) => void>, news: News, during: string): unknown[] {
+  private tell<News>(listeners: Iterable<(news: News) => void>, news: News, doing: string): unknown[] {
     const faults: unknown[] = [];
     for (const listener of listeners) {
       try {
         listener(news);
       } catch (error) {
-        this.parts.notices.post(listenerFailed(during, error));
+        logFault(doing, error);
+        this.parts.notices.post(listenerFailed(doing, error));
         faults.push(error);
       }
     }
@@ -248,7 +274,7 @@ export class StoredLedger implements Ledger {
     try {
       this.parts.keys.destroy(seqs.flatMap((seq) => this.index.slotOf(seq) ?? []));
     } finally {
-      this.tell(this.forgetters, new Set(seqs), 'while clearing purged text');
+      this.tell(this.forgetters, new Set(seqs), 'clearing purged text');
     }
   }
 

@@ -52,10 +52,10 @@ export const ledgerDamaged = ({ detail }: Fault): Notice => ({
   message: `${detail} Neither the database nor the journal has a sound copy of it. A backup may.`,
 });
 
-export const listenerFailed = (during: string, error: unknown): Notice => ({
+export const listenerFailed = (doing: string, error: unknown): Notice => ({
   code: 'listener-failed',
   level: 'error',
-  message: `memdesk met a fault of its own (${(error as Error | undefined)?.name}) ${during}. The ledger is intact, but what is shown may be incomplete. Please report this.`,
+  message: `memdesk met a fault of its own (${(error as Error | undefined)?.name}) while ${doing}. The ledger is intact, but what is shown may be incomplete. Please report this.`,
 });
 
 export const diskFull = (consequence: string): Problem =>

@@ -1,22 +1,23 @@
-import fs from 'node:fs';
 import type { NoticeBoard } from '../../shared/api/notices.ts';
 import type { StoreHost } from '../store/host.ts';
 import { openIndexedDb } from '../store/indexeddb.ts';
 import type { Ledger } from './contract.ts';
 import { Copies } from './copies.ts';
 import { Disk } from './disk.ts';
+import { codeOf, isDiskFull } from './files.ts';
 import { History } from './history.ts';
 import { type Identity, newIdentity, readIdentity, writeIdentity } from './identity.ts';
 import { Journal } from './journal.ts';
-import { KeySlots, slotPaths } from './key-slots.ts';
+import { checkJournal } from './journal-check.ts';
+import { KeySlots } from './key-slots.ts';
 import { StoredLedger } from './ledger.ts';
 import { erasureRedone, keysRepaired } from './messages.ts';
 import { Reader } from './reader.ts';
-import { recover } from './recover.ts';
+import { checkSnapshotted, recover } from './recover.ts';
 import { lostKeys } from './refusal.ts';
 import { Signer } from './signing.ts';
 import { Snapshots } from './snapshots.ts';
-import type { LedgerStore } from './store.ts';
+import { type LedgerStore, StoreFailure } from './store.ts';
 
 export interface LedgerOptions {
   readonly dataDir: string;
@@ -28,7 +29,8 @@ export interface LedgerOptions {
 async function settleIdentity({ dataDir, notices }: LedgerOptions, store: LedgerStore): Promise<Identity> {
   const found = readIdentity(dataDir);
   if (found && !found.damaged) return found.identity;
-  const inUse = new Journal(dataDir).files().length > 0 || (await store.last()) !== undefined;
+  const journal = new Journal(dataDir);
+  const inUse = journal.files().length > 0 || journal.witnessed() || (await store.last());
   if (!found && inUse) throw lostKeys('keys/identity.a and keys/identity.b');
   const identity = found?.identity ?? newIdentity();
   writeIdentity(dataDir, identity);
@@ -36,14 +38,24 @@ async function settleIdentity({ dataDir, notices }: LedgerOptions, store: Ledger
   return identity;
 }
 
-function openKeys({ dataDir, notices }: LedgerOptions, { index }: History): KeySlots {
-  const sizes = slotPaths(dataDir).map((path) => fs.statSync(path, { throwIfNoEntry: false })?.size ?? 0);
-  if (index.slots > 0 && sizes.every((size) => size === 0)) throw lostKeys('keys/items.a and keys/items.b');
-  const keys = new KeySlots(dataDir, index.slots);
+/** True if some body should open and none does. */
+function allKeysLost(keys: KeySlots, { index }: History): boolean {
+  let lost = false;
+  for (let seq = 1; seq <= index.size; seq++) {
+    const slot = index.isErased(seq) ? undefined : index.slotOf(seq);
+    if (slot !== undefined && keys.key(slot)) return false;
+    lost ||= slot !== undefined;
+  }
+  return lost;
+}
+
+function openKeys({ dataDir, notices }: LedgerOptions, secret: string, history: History): KeySlots {
+  const keys = new KeySlots(dataDir, secret, history.index.slots);
   try {
+    if (allKeysLost(keys, history)) throw lostKeys('keys/items.a and keys/items.b');
     keys.abandonUnused();
     // Before the repair, which could otherwise bring a purged key back from an older copy.
-    const redone = keys.redoErasure(index.erasedSlots());
+    const redone = keys.redoErasure(history.index.erasedSlots());
     if (keys.mend() > 0) notices.post(keysRepaired);
     else if (redone > 0) notices.post(erasureRedone(redone));
     return keys;
@@ -53,28 +65,82 @@ function openKeys({ dataDir, notices }: LedgerOptions, { index }: History): KeyS
   }
 }
 
+function emptyHistory({ dataDir }: LedgerOptions, secret: string) {
+  const history = new History();
+  return { history, snapshots: new Snapshots(dataDir, secret, history) };
+}
+
+type Start = ReturnType<typeof emptyHistory>;
+
+/** Undefined for a new folder. */
+function loadSnapshots(options: LedgerOptions): Start | undefined {
+  const secret = readIdentity(options.dataDir)?.identity.secret;
+  const start = secret === undefined ? undefined : emptyHistory(options, secret);
+  start?.snapshots.load();
+  return start;
+}
+
+async function assemble(options: LedgerOptions, store: LedgerStore, disk: Disk, loaded?: Start) {
+  const { dataDir, now, notices } = options;
+  const { signingKey, secret, formerKeys } = await settleIdentity(options, store);
+  const signer = new Signer(Buffer.from(signingKey, 'base64url'));
+  const journal = new Journal(dataDir);
+  const partsFrom = ({ history, snapshots }: Start) => {
+    const copies = new Copies(history, store, journal, notices);
+    const reader = new Reader(history, copies, notices);
+    return { history, snapshots, copies, reader, notices, trusted: [signer.publicKey, ...formerKeys] };
+  };
+
+  let parts = loaded && partsFrom(loaded);
+  if (!parts || !(await checkSnapshotted(parts))) parts = partsFrom(emptyHistory(options, secret));
+  await recover(parts);
+  const { history } = parts;
+  const keys = disk.withReserve(() => openKeys(options, secret, history));
+  disk.look();
+  return new StoredLedger({ ...parts, keys, disk, signer, secret, now });
+}
+
+/** A database that Chromium can neither read nor wipe is replaced, but only beside a journal that is whole. */
+function mayReset({ dataDir }: LedgerOptions, error: unknown): boolean {
+  if (!(error instanceof StoreFailure) || isDiskFull(error)) return false;
+  const { size, fault } = checkJournal(new Journal(dataDir));
+  return size > 0 && !fault;
+}
+
+function withRemedy({ dataDir }: LedgerOptions, error: unknown): unknown {
+  if (isDiskFull(error)) {
+    return new Error(
+      `The disk that holds ${dataDir} is full. Nothing was lost. Free some space, and start again.`,
+    );
+  }
+  if (!(error instanceof Error && 'code' in error)) return error;
+  const part = error instanceof StoreFailure ? 'The database' : 'A file';
+  return new Error(
+    `${part} in ${dataDir} can't be used (${codeOf(error)}). Run "memdesk doctor", and check the disk and the folder's permissions.`,
+    { cause: error },
+  );
+}
+
 /** Opens the ledger of a folder that the caller has claimed. Throws a `LedgerRefusal` rather than lose data. */
 export async function openLedger(options: LedgerOptions): Promise<Ledger> {
-  const { dataDir, host, now, notices } = options;
-  const store = await openIndexedDb(host);
+  const disk = new Disk(options.dataDir, options.notices);
+  disk.makeRoomToStart();
+  const [opening, loading] = await Promise.allSettled([
+    openIndexedDb(options.host),
+    // By the next turn the browser has been launched, and starts while the snapshots load.
+    new Promise((resolve) => setImmediate(resolve)).then(() => loadSnapshots(options)),
+  ]);
+  if (opening.status === 'rejected') throw withRemedy(options, opening.reason);
+  const store = opening.value;
   try {
-    const { signingKey, secret, formerKeys } = await settleIdentity(options, store);
-    const signer = new Signer(Buffer.from(signingKey, 'base64url'));
-    const trusted = [signer.publicKey, ...formerKeys];
-    const history = new History();
-    const snapshots = new Snapshots(dataDir, secret, history);
-    snapshots.load();
-
-    const copies = new Copies(history, store, new Journal(dataDir), notices);
-    const reader = new Reader(history, copies, notices);
-    const parts = { history, copies, snapshots, reader, notices, trusted };
-    await recover({ ...parts, remember: (first, commit) => reader.remember(first, commit) });
-    const disk = new Disk(dataDir, notices);
-    disk.look();
-    const keys = disk.withReserve(() => openKeys(options, history));
-    return new StoredLedger({ ...parts, keys, disk, signer, secret, now });
+    if (loading.status === 'rejected') throw loading.reason;
+    return await assemble(options, store, disk, loading.value).catch(async (error) => {
+      if (!mayReset(options, error)) throw error;
+      await store.reset();
+      return assemble(options, store, disk);
+    });
   } catch (error) {
     await store.close();
-    throw error;
+    throw withRemedy(options, error);
   }
 }

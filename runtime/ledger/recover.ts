@@ -1,11 +1,12 @@
 // At start: settles what the ledger holds from its two copies, and repairs whichever is behind or damaged.
 import fs from 'node:fs';
 import type { NoticeBoard } from '../../shared/api/notices.ts';
-import { checkpointOf, checksumHolds, firstOf, rootOf, splitCommits } from './commit.ts';
+import { checkpointOf, checksumHolds, firstOf, splitCommits } from './commit.ts';
 import { type Copies, clearer } from './copies.ts';
 import type { History } from './history.ts';
 import { continues, type Fault, faultAt, type Inspected, inspect, isFault } from './inspect.ts';
 import { tornTailDropped } from './messages.ts';
+import type { Reader } from './reader.ts';
 import { damagedLedger, divergedLedger } from './refusal.ts';
 import { isSigned } from './signing.ts';
 import type { Snapshots } from './snapshots.ts';
@@ -19,7 +20,7 @@ export interface Recovery {
   /** The public keys whose checkpoints count. */
   readonly trusted: readonly string[];
   /** Gets each commit that was read, to save reading it again. */
-  remember(first: number, commit: Buffer): void;
+  readonly reader: Reader;
 }
 
 interface Sound {
@@ -45,27 +46,28 @@ class RowCursor {
   }
 }
 
-/** The segments that came from snapshots are taken on trust, unless a copy shows signs of change. */
-async function checkSnapshotted({ history, copies, snapshots }: Recovery): Promise<void> {
-  const { layout, tree } = history;
-  if (layout.size === 0) return;
+/**
+ * Whether the segments that came from snapshots are those of both copies, after repairs. They are taken on
+ * trust unless a copy shows signs of change. If not, only reading everything can say what is wrong.
+ */
+export async function checkSnapshotted({
+  history: { layout },
+  copies,
+  snapshots,
+}: Recovery): Promise<boolean> {
+  if (layout.size === 0) return true;
   const newest = layout.commitOf(layout.size);
-  const [[, stored] = []] = await copies.store.get([newest]);
-  if (stored && checksumHolds(stored)) {
-    const { statement } = checkpointOf(stored);
-    const agrees = statement.size === layout.size && rootOf(stored).equals(tree.root());
-    if (!agrees && firstOf(stored) === newest && isSigned(checkpointOf(stored))) throw divergedLedger(newest);
-  }
-  const fault = await copies.refill(layout.size);
-  if (fault) throw damagedLedger(fault);
+  const row = (await copies.store.get([newest]))[0] ?? (await copies.store.last());
+  if (row && copies.faultOf(...row, { signature: true })) return false;
+  if (await copies.refill(layout.size)) return false;
 
   for (const segment of layout.full) {
     const file = fs.statSync(copies.journal.pathOf(segment.first), { throwIfNoEntry: false });
     if (file?.size === segment.bytes && file.mtimeMs <= snapshots.savedAt(segment)) continue;
-    const fault = await copies.mendJournal(segment);
-    if (fault) throw damagedLedger(fault);
+    if (await copies.mendJournal(segment)) return false;
     snapshots.saveIndex(segment);
   }
+  return true;
 }
 
 const isOurs = ({ trusted }: Recovery, commit: Buffer): boolean => {
@@ -144,7 +146,7 @@ async function recoverSegment(recovery: Recovery, rows: RowCursor): Promise<bool
     }
     layout.add(receipts.length, commit.length);
     commits.push(commit);
-    recovery.remember(first, commit);
+    recovery.reader.remember(first, commit);
   }
   requireSigned(recovery, commits);
 
@@ -166,7 +168,6 @@ async function recoverSegment(recovery: Recovery, rows: RowCursor): Promise<bool
 
 /** Continues the history from where its snapshots end. Throws a `LedgerRefusal` rather than lose anything. */
 export async function recover(recovery: Recovery): Promise<void> {
-  await checkSnapshotted(recovery);
   const rows = recovery.copies.store.from(recovery.history.tree.size + 1);
   const cursor = new RowCursor(rows[Symbol.asyncIterator]());
   while (await recoverSegment(recovery, cursor));

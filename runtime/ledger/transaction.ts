@@ -36,7 +36,7 @@ export class Change implements Transaction {
     const { actor, channel } = this.origin;
     const id = type.creates && target === undefined ? idOf(type.creates, seq) : undefined;
     const links = { target, actor, channel, trigger, space, session, parent, sources, served, erases };
-    // Through JSON, so that state sees now exactly what it will see after a restart.
+    // Through JSON, which leaves out what is undefined and copies what the caller might change.
     const header: Header = JSON.parse(
       JSON.stringify({ seq, at: this.at, type: type.type, id, ...links, tokens, data }),
     );
@@ -67,7 +67,12 @@ export class Change implements Transaction {
       }
       const bytes = canonicalBytes(header);
       const stored = { mark: leafHash(bytes), header: bytes, sealed };
-      return { header, stored, body: body === undefined ? undefined : JSON.parse(body) };
+      // Parsed from its bytes, so that even the order of its fields is what a restart will see.
+      return {
+        header: JSON.parse(bytes.toString()),
+        stored,
+        body: body === undefined ? undefined : JSON.parse(body),
+      };
     });
     keys.used = slot;
     return receipts;

@@ -108,7 +108,11 @@ export async function verifyLedger(
     return { ok: false, size, checkpoint, fault: { ...fault, detail: `${fault.detail} ${outcome}` } };
   }
   for (const segment of history.layout.segments) {
-    await copies.mendJournal(segment);
+    const foreign = await copies.mendJournal(segment);
+    if (foreign) {
+      const detail = `The journal has another history from receipt ${foreign.seq}. Nothing was overwritten.`;
+      return { ok: false, size, checkpoint, fault: { ...foreign, detail } };
+    }
     await nextTurn();
     options.signal?.throwIfAborted();
   }

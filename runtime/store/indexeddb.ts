@@ -53,6 +53,7 @@ export async function openIndexedDb(host: StoreHost): Promise<LedgerStore> {
       paged<number>((after = first - 1, limit) => ask({ op: 'commitsFrom', from: after + 1, limit })),
     last: async () => (await ask<number>({ op: 'lastCommit' }))[0],
     async reset() {
+      await link.ready();
       await ask({ op: 'reset' });
     },
     async putCache(entries) {

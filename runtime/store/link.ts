@@ -70,9 +70,14 @@ export class StoreLink {
     });
   }
 
+  /** Resolves once no restart is under way, or after a minute. */
+  async ready(): Promise<void> {
+    await Promise.race([this.restarting, pause(PATIENCE_MS, undefined, { ref: false })]);
+  }
+
   /** Gives up on the present page, and so opens another. */
   restart(): void {
-    this.socket?.terminate();
+    if (this.socket) this.lose(this.socket);
   }
 
   async close(): Promise<void> {
@@ -118,12 +123,14 @@ export class StoreLink {
         this.waiting.get(reply.id)?.(reply);
       });
       socket.on('error', () => socket.terminate());
-      socket.on('close', () => this.lose());
+      socket.on('close', () => this.lose(socket));
       expected.arrive();
     });
   }
 
-  private lose(): void {
+  private lose(socket: WebSocket): void {
+    if (socket !== this.socket) return;
+    socket.terminate();
     this.socket = undefined;
     for (const answer of this.waiting.values()) answer(new StoreFailure('PageClosed'));
     this.restarting = Promise.resolve(this.restarting).then(() => this.reconnect());

@@ -1,0 +1,80 @@
+// The ledger alone, on real Chromium, with the means to damage either copy.
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { checkpointOf, encodeCommit, receiptsOf, splitCommits } from '../../runtime/ledger/commit.ts';
+import { openLedger } from '../../runtime/ledger/open.ts';
+import { browserHost } from '../../runtime/shell/browser-host.ts';
+import { receiptType } from '../../shared/receipts/receipt.ts';
+
+const body = { item: 'memory', schema: z.object({ text: z.string() }) };
+const data = z.object({ n: z.int().optional() });
+
+/** State is built from notes; remarks stay in the store, as turns and calls do. */
+export const noted = receiptType({ type: 'note.written', did: 'noted', creates: 'note', data, body });
+export const remarked = receiptType({ type: 'remark.made', did: 'remarked', creates: 'remark', data, body });
+export const erased = receiptType({ type: 'notes.erased', did: 'erased', data });
+export const origin = { actor: 'tester', channel: 'http' };
+
+export async function openTestLedger(dataDir) {
+  mkdirSync(dataDir, { recursive: true });
+  const notices = new Map();
+  const board = {
+    post: (notice) => notices.set(notice.code, notice),
+    withdraw: (code) => notices.delete(code),
+  };
+  const host = browserHost(dataDir);
+  const ledger = await openLedger({ dataDir, host, now: Date.now, notices: board });
+  const notes = new Map();
+  ledger.on(noted, ({ header, body }) => body && notes.set(header.seq, body.text));
+  ledger.onErased((seqs) => {
+    for (const seq of seqs) notes.delete(seq);
+  });
+  await ledger.replay().catch(async (error) => {
+    await ledger.close();
+    throw error;
+  });
+  const write = (type, texts) =>
+    ledger.write(origin, (tx) => texts.map((text) => tx.append(type, { data: {}, body: { text } }).seq));
+  return {
+    ledger,
+    host,
+    notes,
+    notices,
+    store: ledger.parts.copies.store,
+    /** What it has said, but for the state of this machine's disk. */
+    said: () => [...notices.keys()].filter((code) => code !== 'disk-low').sort(),
+    /** One change, and so one commit. Gives the sequence numbers. */
+    note: (...texts) => write(noted, texts),
+    remark: (...texts) => write(remarked, texts),
+    erase: (...erases) =>
+      ledger.write({ ...origin, essential: true }, (tx) => tx.append(erased, { data: {}, erases })),
+    texts: async (...seqs) => (await ledger.read(seqs)).map(({ body }) => body?.text),
+  };
+}
+
+export const journalFile = (dataDir, first = 1) =>
+  join(dataDir, 'journal', `${String(first).padStart(10, '0')}.log`);
+
+export const journalCommits = (dataDir, first = 1) => splitCommits(readFileSync(journalFile(dataDir, first)));
+
+/** A commit with its receipts edited, and its lengths and checksum put right, as a careful forger would. */
+export function forge(commit, edit) {
+  const forged = edit(receiptsOf(commit));
+  const checkpoint = checkpointOf(commit);
+  const size = checkpoint.statement.size - receiptsOf(commit).length + forged.length;
+  return encodeCommit(forged, { ...checkpoint, statement: { ...checkpoint.statement, size } });
+}
+
+export function replaceInJournal(dataDir, first, commit) {
+  writeFileSync(
+    journalFile(dataDir),
+    Buffer.concat([...journalCommits(dataDir).set(first, commit).values()]),
+  );
+}
+
+export function flipByte(path, offset) {
+  const bytes = readFileSync(path);
+  bytes[offset < 0 ? bytes.length + offset : offset] ^= 0xff;
+  writeFileSync(path, bytes);
+}
