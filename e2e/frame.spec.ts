@@ -42,6 +42,10 @@ test('the palette finds memories, ids and commands, and spaces stay apart', asyn
   await expect(pane).toBeHidden();
   await run('cafe zurich', 'Café in Zürich');
   await expect(page.getByRole('row', { name: 'Café', selected: true })).toBeVisible();
+  await run(`http://127.0.0.1:7411/settings?space=${space.id}`, 'Open this link');
+  await expect(page).toHaveURL(`${app.url}/settings?space=${space.id}`);
+  await page.keyboard.press('Alt+ArrowLeft');
+  await expect(pane).toContainText('Café in Zürich');
   await run('dark theme', 'Use the dark theme');
   await expect(page.locator('body')).toHaveCSS('background-color', 'rgb(21, 22, 25)');
 

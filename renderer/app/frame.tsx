@@ -100,7 +100,7 @@ export function Frame() {
     <StandingContext value={standing}>
       <div className={styles.frame}>
         <Sidebar />
-        <main className="fill">
+        <main className={`fill ${styles.main}`} tabIndex={-1}>
           <Notices />
           <CurrentScreen />
         </main>

@@ -3,7 +3,8 @@ import { createSpace } from '../../shared/api/spaces.ts';
 import { fold } from '../../shared/text.ts';
 import { useCan, useSpace, useSpaces } from '../data/index.ts';
 import { links, nounOf, placeOf } from '../navigation/index.ts';
-import { formatNumber, useDebounced } from '../ui/index.ts';
+import { parseParams } from '../navigation/route.ts';
+import { copyText, formatNumber, useDebounced } from '../ui/index.ts';
 import { type Command, useScreens, useSlot } from './contributions.tsx';
 import { openDialog } from './open-dialog.ts';
 import { usePlaceInSpace } from './spaces.tsx';
@@ -22,6 +23,14 @@ export function matches(label: string, text: string): boolean {
   return fold(text)
     .split(/\s+/)
     .every((word) => folded.includes(word));
+}
+
+/** The window has no address bar, so the palette takes a link. The port may have changed since it was made. */
+function commandsForLink(text: string): Command[] {
+  if (!/^http:\/\/(127\.0\.0\.1|localhost)[:/]/.test(text) || !URL.canParse(text)) return [];
+  const { pathname, search } = new URL(text);
+  const to = { path: pathname.replace(/^\/+/, '/'), params: { space: '', ...parseParams(search) } };
+  return [{ label: 'Open this link', to }];
 }
 
 function commandsForId(text: string): Command[] {
@@ -44,7 +53,8 @@ function useCommands(): Command[] {
     ? [{ label: 'New space', run: () => openDialog.set('new-space') }]
     : [];
   const sheet = { label: 'Show keyboard shortcuts', hint: '?', run: () => openDialog.set('shortcuts') };
-  return [...useSlot('commands'), ...newSpace, sheet, ...themes, ...settings];
+  const link = { label: 'Copy a link to this view', run: () => copyText(location.href) };
+  return [...useSlot('commands'), ...newSpace, link, sheet, ...themes, ...settings];
 }
 
 export function usePaletteResults(text: string): {
@@ -80,7 +90,7 @@ export function usePaletteResults(text: string): {
     commands: (settled === text && searches[index]?.data) || [],
   }));
   const groups = [
-    { title: 'By id', commands: commandsForId(text) },
+    { title: 'Open', commands: [...commandsForId(text), ...commandsForLink(text)] },
     { title: 'Screens', commands: matching(screens) },
     { title: 'Commands', commands: matching(useCommands()) },
     { title: 'Spaces', commands: matching(spaces).slice(0, MOST_SPACES) },

@@ -36,6 +36,13 @@ function DemoLabel() {
 export function Sidebar() {
   return (
     <aside className={styles.sidebar} aria-label="Sidebar">
+      <button
+        type="button"
+        className={`button ${styles.skip}`}
+        onClick={() => document.querySelector('main')?.focus()}
+      >
+        Skip to the screen
+      </button>
       <div className={styles.brand}>
         memdesk
         <DemoLabel />
