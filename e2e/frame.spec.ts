@@ -1,3 +1,5 @@
+import { join } from 'node:path';
+import { removeFolder } from './support/app.ts';
 import { expect, expectAccessible, signIn, test } from './support/inspector.ts';
 
 test('a link signs in once, and a new one leads on to the view that was asked for', async ({
@@ -65,7 +67,7 @@ test('the palette finds memories, ids and commands, and spaces stay apart', asyn
   await expect(page.getByRole('dialog', { name: 'Keyboard shortcuts' })).toContainText('G then M');
 });
 
-test('an empty app leads to a connected agent, and says when the runtime is lost', async ({
+test('an empty app leads to a connected agent, and tells of a lost runtime and of a repair', async ({
   page,
   ownApp,
 }) => {
@@ -90,4 +92,13 @@ test('an empty app leads to a connected agent, and says when the runtime is lost
 
   await ownApp.stop();
   await expect(page.getByText('Disconnected')).toBeVisible();
+
+  removeFolder(join(ownApp.dataDir, 'store'));
+  await ownApp.start();
+  await signIn(page, ownApp);
+  await expect(page).not.toHaveURL(`${ownApp.url}/`);
+  const [{ message }] = (await ownApp.owner.get('/status')).notices;
+  await expect(page.getByText(message)).toBeVisible();
+  await page.getByRole('button', { name: 'Dismiss notice' }).first().click();
+  await expect(page.getByText(message)).toBeHidden();
 });

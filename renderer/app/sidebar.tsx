@@ -4,6 +4,7 @@ import { Link, useGo } from '../navigation/index.ts';
 import { formatCompact, Tag, useShortcut } from '../ui/index.ts';
 import { type ScreenDefinition, Slot, useScreens } from './contributions.tsx';
 import styles from './frame.module.css';
+import { Jobs } from './jobs.tsx';
 import { SpaceSwitcher } from './spaces.tsx';
 
 function Badge({ useCount }: { useCount: () => number | undefined }) {
@@ -53,6 +54,7 @@ export function Sidebar() {
           <ScreenLink key={screen.path} screen={screen} />
         ))}
       </nav>
+      <Jobs />
       <Slot name="sidebarFooter" props={{}} />
     </aside>
   );

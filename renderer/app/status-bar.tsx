@@ -1,9 +1,9 @@
-import { cancelJob, type EmbeddingStatus, type Job, type RuntimeStatus } from '../../shared/api/status.ts';
+import type { EmbeddingStatus, RuntimeStatus } from '../../shared/api/status.ts';
 import { plural } from '../../shared/text.ts';
-import { useAction, useCan, useStatus } from '../data/index.ts';
+import { useStatus } from '../data/index.ts';
 import { connection } from '../data/live.ts';
 import { Link, links } from '../navigation/index.ts';
-import { Button, formatNumber, Kbd, Progress, Tag, Time, useCell } from '../ui/index.ts';
+import { Button, formatNumber, Kbd, Tag, Time, useCell } from '../ui/index.ts';
 import styles from './frame.module.css';
 import { openDialog } from './open-dialog.ts';
 
@@ -22,27 +22,10 @@ function EmbeddingState({ embedding: { state, pending, detail } }: { embedding: 
         Search by meaning failed
       </Tag>
     );
-  if (state === 'loading') return <span>Loading the search model…</span>;
-  return state === 'ready' && pending > 0 && <span>Indexing {plural(pending, 'memory', 'memories')}</span>;
-}
-
-function JobProgress({ job: { id, label, done, total } }: { job: Job }) {
-  const cancel = useAction(cancelJob);
+  if (state === 'loading') return <span className="truncate">Loading the search model…</span>;
   return (
-    <div className="row">
-      <span className="truncate">{label}</span>
-      <Progress label={label} done={done} total={total} />
-      {useCan(cancelJob) && (
-        <Button
-          variant="link"
-          aria-label={`Cancel: ${label}`}
-          isPending={cancel.isPending}
-          onPress={() => cancel.run({ id })}
-        >
-          Cancel
-        </Button>
-      )}
-    </div>
+    state === 'ready' &&
+    pending > 0 && <span className="truncate">Indexing {plural(pending, 'memory', 'memories')}</span>
   );
 }
 
@@ -63,14 +46,11 @@ export function StatusBar() {
           </Link>
           {oldest && (
             <Link to={links.review()} className="truncate">
-              {formatNumber(status.review?.pending ?? 0)} awaiting review, the oldest from{' '}
-              <Time at={oldest} format="ago" />
+              {formatNumber(status.review?.pending ?? 0)} awaiting review (oldest:{' '}
+              <Time at={oldest} format="ago" />)
             </Link>
           )}
           <EmbeddingState embedding={status.embedding} />
-          {status.jobs?.map((job) => (
-            <JobProgress key={job.id} job={job} />
-          ))}
         </>
       )}
       <span className={styles.statusEnd}>

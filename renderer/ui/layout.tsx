@@ -15,12 +15,8 @@ export function Screen({ title, detail, actions, footer, children }: ScreenProps
     <div className="fill">
       <header className="screen-header">
         <h1>{title}</h1>
-        <div className="row grow muted">{detail}</div>
-        {actions && (
-          <div className="row" style={{ flex: 'none' }}>
-            {actions}
-          </div>
-        )}
+        <div className="screen-detail row muted">{detail}</div>
+        {actions && <div className="row wrap">{actions}</div>}
       </header>
       <div className="fill">{children}</div>
       {footer && <div className="screen-footer row">{footer}</div>}
