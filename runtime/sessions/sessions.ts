@@ -1,11 +1,14 @@
 import type { Named } from '../../shared/api/fields.ts';
-import { idOf } from '../../shared/ids.ts';
+import { idOf, prefixOf } from '../../shared/ids.ts';
+import { invalid, notFound } from '../../shared/problem.ts';
 import { sessionOpened } from '../../shared/receipts/directory.ts';
-import type { Actor } from '../actors/actor.ts';
+import type { Header } from '../../shared/receipts/receipt.ts';
+import { sessionBranched } from '../../shared/receipts/tasks.ts';
+import { type Actor, isAgent, reaches } from '../actors/actor.ts';
 import type { Core } from '../core/core.ts';
 import { type Nameable, named } from '../core/names.ts';
 import { perTransaction } from '../core/per-transaction.ts';
-import type { Transaction } from '../ledger/contract.ts';
+import type { ReceiptIndex, Transaction } from '../ledger/contract.ts';
 import { Spaces } from '../spaces/spaces.ts';
 
 /** One run of an agent, in one space. Its `name` is the handle that the agent passes. */
@@ -13,6 +16,8 @@ export interface Session extends Nameable {
   readonly actor: string;
   readonly space: string;
   readonly openedAt: number;
+  /** For a branch: the session whose history it shares, and up to which receipt. */
+  readonly branchOf?: { readonly from: string; readonly to: number };
 }
 
 /** Where a request takes place. */
@@ -21,20 +26,23 @@ export interface Place {
   readonly session?: string;
 }
 
+export type InSession = Required<Place>;
+
 export class Sessions {
   readonly #sessions = new Map<string, Session>();
   /** An actor can use one handle in several spaces, and each is a session of its own. */
   readonly #byHandle = new Map<string, Session[]>();
   readonly #opened = perTransaction(() => new Map<string, string>());
   readonly #spaces: Spaces;
+  readonly #index: ReceiptIndex;
 
   constructor(core: Core) {
     this.#spaces = core.use(Spaces);
-    core.ledger.on(sessionOpened, ({ header: { seq, at, actor = '', space = '' }, body }) => {
-      const session = { id: idOf('ses', seq), name: body?.name, nameSeq: seq, actor, space, openedAt: at };
-      this.#sessions.set(session.id, session);
-      if (body) this.#byHandle.set(keyOf(actor, body.name), [...this.#withHandle(actor, body.name), session]);
-    });
+    this.#index = core.ledger.index;
+    core.ledger.on(sessionOpened, ({ header, body }) => this.#add(header, body?.name));
+    core.ledger.on(sessionBranched, ({ header, body }) =>
+      this.#add({ ...header, actor: header.data.owner }, body?.name, header.data),
+    );
     core.ledger.onErased((seqs) => {
       for (const seq of seqs) this.#forgetHandle(this.#sessions.get(idOf('ses', seq)));
     });
@@ -65,7 +73,7 @@ export class Sessions {
    * Checks the space, and opens the session on its first use. With no space named, a handle that the actor
    * has used in just one space means that space, so that the handle alone brings an agent back.
    */
-  enter(tx: Transaction, actor: Actor, asked: { space?: string; session: string }): Required<Place>;
+  enter(tx: Transaction, actor: Actor, asked: { space?: string; session: string }): InSession;
   enter(tx: Transaction, actor: Actor, asked: { space?: string; session?: string }): Place;
   enter(tx: Transaction, actor: Actor, asked: { space?: string; session?: string }): Place {
     const known = asked.session === undefined ? [] : this.own(actor, asked.session);
@@ -75,6 +83,44 @@ export class Sessions {
     const session =
       known.find((candidate) => candidate.space === space)?.id ?? this.#open(tx, space, asked.session);
     return { space, session };
+  }
+
+  /** The session that `enter` would give, if it is open already. */
+  find(actor: Actor, asked: { space?: string; session?: string }): InSession | undefined {
+    const known = asked.session === undefined ? [] : this.own(actor, asked.session);
+    const space = this.#spaces.find(asked.space ?? (known.length === 1 ? known[0]?.space : undefined));
+    const session = known.find((candidate) => candidate.space === space && reaches(actor, space));
+    return session && { space: session.space, session: session.id };
+  }
+
+  /** A session that exists: one of the actor's own or, for a person, anyone's by its id. */
+  require(actor: Actor, ref: string, space?: string): InSession {
+    const asked = space === undefined ? undefined : this.#spaces.require(actor, space);
+    const others = isAgent(actor) ? [] : (this.get(ref) ?? []);
+    const found = [...new Set([this.own(actor, ref), others].flat())].filter(
+      (session) => reaches(actor, session.space) && (asked ?? session.space) === session.space,
+    );
+    if (found.length > 1) throw invalid('space', 'this handle is in use in several spaces, so name one.');
+    if (!found[0]) throw notFound('session', 'session');
+    return { space: found[0].space, session: found[0].id };
+  }
+
+  /** Where a task, turn, summary or call is, or the branch that shares it. An agent finds only its own. */
+  holding(actor: Actor, id: string, prefixes: readonly string[], branch?: string, field = 'id'): InSession {
+    const home = this.get(prefixes.includes(prefixOf(id)) ? this.#index.creator(id)?.session : undefined);
+    if (!home || !reaches(actor, home.space) || (isAgent(actor) && home.actor !== actor.id)) {
+      throw notFound(prefixes.map((prefix) => (prefix === 'sum' ? 'summary' : prefix)).join(' or '), field);
+    }
+    return branch === undefined
+      ? { space: home.space, session: home.id }
+      : this.require(actor, branch, home.space);
+  }
+
+  #add({ seq, at, actor = '', space = '' }: Header, name?: string, branchOf?: Session['branchOf']): void {
+    const session = { id: idOf('ses', seq), name, nameSeq: seq, actor, space, openedAt: at, branchOf };
+    this.#sessions.set(session.id, session);
+    if (name !== undefined)
+      this.#byHandle.set(keyOf(actor, name), [...this.#withHandle(actor, name), session]);
   }
 
   #open(tx: Transaction, space: string, name: string): string {

@@ -47,6 +47,14 @@ export const DEFAULT_BUDGET: Budget = { ...PRESETS['200K'], maxEpisodes: 10, max
 export const reservedOf = ({ window, pinned, semantic, procedural, episodic, immediate }: Budget): number =>
   window - pinned - semantic - procedural - episodic - immediate;
 
+/** The shares of its window at which a client is advised, and then urged, to compact its own history. */
+export const ADVISE_AT = 0.4;
+export const URGE_AT = 0.6;
+
+/** Whether a model is known to count with `o200k_base`. With none named, a count claims nothing about a model. */
+export const isEstimate = (model: string | undefined): boolean =>
+  model !== undefined && !/(?:^|\/)(?:(?:chat)?gpt-(?:4o|4\.[15]|5|oss)|o[134]\b)/i.test(model);
+
 export const BudgetView = z.object({
   /** What was chosen for this space or agent. */
   chosen: BudgetChoices,

@@ -10,6 +10,8 @@ export type Range = z.infer<typeof Range>;
 export const CallItem = z.object({
   id: z.string(),
   version: z.int().optional(),
+  /** The receipt that holds the text, for a task that has changed since it was opened. */
+  receipt: z.int().optional(),
   tier: Tier.optional(),
   tokens: z.int(),
   /** Why it was given, as a word of our own: `pinned`, `matched`, `asked`. */

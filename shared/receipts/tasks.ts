@@ -70,8 +70,8 @@ export const turnRecorded = receiptType({
 
 export const SummaryContent = z.object({
   text: z.string(),
-  /** Exact values that its sources hold, the most useful first, each with its weight. */
-  values: z.array(z.tuple([z.string(), z.number()])),
+  /** Exact values that its sources hold, the most useful first, each with a lasting and a fading weight. */
+  values: z.array(z.tuple([z.string(), z.number(), z.number()])),
   focus: z.string().optional(),
   /** The author's whole text, if it was too long to serve. */
   uncut: z.string().optional(),

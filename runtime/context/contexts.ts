@@ -1,0 +1,216 @@
+import { isEstimate } from '../../shared/api/budgets.ts';
+import type { ContextDetail, ContextRequest, ServedContext } from '../../shared/api/context.ts';
+import { invalid } from '../../shared/problem.ts';
+import { callServed, type LeftOut } from '../../shared/receipts/calls.ts';
+import { adviceFor } from '../budgets/advice.ts';
+import { Budgets } from '../budgets/budgets.ts';
+import { previousCall } from '../calls/history.ts';
+import { recordCall } from '../calls/record.ts';
+import { Compactor } from '../compaction/compactor.ts';
+import type { Core } from '../core/core.ts';
+import { TOKENIZER } from '../core/tokens.ts';
+import { maskSecrets } from '../gate/secrets.ts';
+import type { Transaction } from '../ledger/contract.ts';
+import type { Memory } from '../memories/memory.ts';
+import { Recall } from '../recall/recall.ts';
+import type { Place } from '../sessions/sessions.ts';
+import type { Timeline } from '../sessions/timeline.ts';
+import { Timelines } from '../sessions/timelines.ts';
+import { summariseBranch } from '../tasks/finisher.ts';
+import { type Assembled, assemble } from './assemble.ts';
+import { Candidates, type Found, type IndexEntry, type Search } from './candidates.ts';
+import type { Candidate } from './memories.ts';
+import { RENDERER } from './render.ts';
+import { keyOf, Sizes } from './scale.ts';
+import { cuesOf, scopeOf, situationOf } from './situation.ts';
+
+export interface ContextOptions extends Omit<ContextRequest, 'space' | 'session'> {
+  /** With `skipGiven`, for text that is added to a window which holds the pins already. */
+  readonly skipGivenPins?: boolean;
+}
+
+export interface PreparedContext {
+  readonly options: ContextOptions;
+  readonly search: Search;
+}
+
+/** The way for another capability to shape a session's contexts. It has no say over pins. */
+export interface ContextFilter {
+  hides?(place: Place, memory: Memory): boolean;
+  index?(place: Place): readonly IndexEntry[];
+}
+
+export interface Built extends Assembled {
+  readonly detail: ContextDetail;
+  readonly task?: string;
+}
+
+const MOST_LEFT_OUT = 50;
+/** How far back `skipGiven` looks. A memory that was given before that is given again. */
+const MOST_EARLIER_CALLS = 500;
+
+export class Contexts {
+  readonly filters: ContextFilter[] = [];
+  readonly #timelines: Timelines;
+  readonly #candidates: Candidates;
+  readonly #compactor: Compactor;
+  readonly #budgets: Budgets;
+  readonly #recall: Recall;
+  readonly #sizes: Sizes;
+
+  constructor(private readonly core: Core) {
+    this.#timelines = core.use(Timelines);
+    this.#candidates = core.use(Candidates);
+    this.#compactor = core.use(Compactor);
+    this.#budgets = core.use(Budgets);
+    this.#recall = core.use(Recall);
+    this.#sizes = new Sizes(core.ledger);
+  }
+
+  /** The slow half, outside the queue. `place` is absent if the session doesn't exist yet. */
+  async prepare(asked: ContextOptions, place?: Place): Promise<PreparedContext> {
+    const query = asked.query?.trim() ? (await maskSecrets(asked.query)).text : undefined;
+    const timeline = place?.session
+      ? await this.#timelines.peek({ ...place, session: place.session })
+      : undefined;
+    const cues = timeline && (await cuesOf(timeline, timeline.thread(asked.task)));
+    const text = query ?? cues?.text;
+    const prepared = text ? await this.#recall.prepare(text) : undefined;
+    return {
+      options: { ...asked, query },
+      search: { query: prepared, taskType: cues?.taskType, tools: cues?.tools },
+    };
+  }
+
+  /** Builds a context for the transaction's actor, and records the call. */
+  async serve(tx: Transaction, place: Place, prepared: PreparedContext): Promise<ServedContext> {
+    const { options } = prepared;
+    const timeline = place.session
+      ? await this.#timelines.open(tx, { ...place, session: place.session })
+      : undefined;
+    if (timeline && options.immediate !== false) await this.#mend(tx, timeline, options.task);
+    const { text, tokens, items, leftOut, detail, task } = await this.build(
+      place,
+      tx.origin.actor,
+      prepared,
+      timeline,
+    );
+    const call = recordCall(tx, {
+      ...place,
+      via: 'context',
+      task,
+      query: options.query,
+      items,
+      leftOut,
+      tokens,
+      detail,
+    });
+    const { renderer: _, usage: __, ...figures } = detail;
+    return {
+      call,
+      text,
+      tokens,
+      ...figures,
+      items,
+      leftOut,
+      task,
+      advice: adviceFor(options.usage, detail.window),
+    };
+  }
+
+  /** Changes nothing. Call it in the queue, so that no purge comes between its reads. */
+  async build(
+    place: Place,
+    agent: string | undefined,
+    prepared: PreparedContext,
+    timeline?: Timeline,
+  ): Promise<Built> {
+    const { options, search } = prepared;
+    if (!timeline && options.task !== undefined) throw invalid('task', 'name its "session" too.');
+    const own = this.#budgets.of(place.space, agent);
+    const budget = { ...own, budget: options.budget ?? own.budget };
+    const thread = timeline?.thread(options.task);
+    const clean = timeline && thread && scopeOf(timeline, thread).clean;
+    const visible = (memory: Memory) => !this.filters.some((filter) => filter.hides?.(place, memory));
+    const found: Found =
+      clean && options.query === undefined
+        ? { candidates: [], leftOut: [] }
+        : this.#candidates.find(place.space, search, visible);
+    const wasGiven = options.skipGiven && timeline ? this.#givenTo(timeline) : () => false;
+    const skipped = found.candidates
+      .filter(wasGiven)
+      .map(
+        ({ memory, version }): LeftOut => ({
+          id: memory.id,
+          reason: 'already-given',
+          tokens: version.tokens,
+        }),
+      );
+    const assembled = assemble(
+      {
+        pins: this.#candidates.pins(place.space).filter((pin) => !(options.skipGivenPins && wasGiven(pin))),
+        candidates: found.candidates.filter((candidate) => !wasGiven(candidate)),
+        index: this.#candidates.index(
+          place.space,
+          clean ? [] : this.filters.flatMap((one) => one.index?.(place) ?? []),
+        ),
+        situation:
+          timeline && thread && options.immediate !== false ? await situationOf(timeline, thread) : undefined,
+        budget,
+        maxChars: options.maxChars,
+      },
+      this.#sizes,
+    );
+
+    const others = [...found.leftOut, ...skipped];
+    const forLackOfRoom = assembled.leftOut.slice(0, MOST_LEFT_OUT - Math.min(others.length, 20));
+    const { pinned, semantic, procedural, episodic, immediate } = budget;
+    const detail = {
+      renderer: RENDERER,
+      budget: budget.budget,
+      tiers: assembled.tiers,
+      ceilings: { pinned, semantic, procedural, episodic, immediate },
+      window: options.usage?.window ?? budget.window,
+      prefix: { ...assembled.prefix, reused: await this.#reused(place, assembled) },
+      tokenizer: TOKENIZER,
+      estimate: isEstimate(options.model ?? budget.model),
+      leftOutCount: assembled.leftOut.length + others.length,
+      usage: options.usage,
+    };
+    return {
+      ...assembled,
+      leftOut: [...forLackOfRoom, ...others].slice(0, MOST_LEFT_OUT),
+      detail,
+      task: thread?.task,
+    };
+  }
+
+  /** Writes again the summaries that a purge or a quarantine took, from the turns that are left. */
+  async #mend(tx: Transaction, timeline: Timeline, task: string | undefined): Promise<void> {
+    const thread = timeline.thread(task);
+    const { branches, above } = scopeOf(timeline, thread);
+    for (const one of [...above, thread]) await this.#compactor.refold(tx, timeline, one);
+    for (const branch of branches) {
+      const final = branch.status === 'finished' ? branch.summaries.at(-1) : undefined;
+      if (final !== undefined && !timeline.servable('sum', final))
+        await summariseBranch(tx, timeline, branch);
+    }
+  }
+
+  #givenTo({ place, tree }: Timeline): (candidate: Candidate) => boolean {
+    const { index } = this.core.ledger;
+    const since = { session: place.session, types: [callServed.type], after: tree.compactedAt };
+    const lastGiven = new Map<string, number>();
+    for (const call of index.select(since, { limit: MOST_EARLIER_CALLS, newestFirst: true }).reverse()) {
+      for (const id of index.servedBy(call)) lastGiven.set(id, call);
+    }
+    return ({ memory, version }) => (lastGiven.get(memory.id) ?? 0) > (version.decision?.seq ?? version.seq);
+  }
+
+  async #reused({ session }: Place, { items, ends }: Assembled): Promise<number> {
+    const before = session ? await previousCall(this.core.ledger, session, 'context') : undefined;
+    const earlier = before?.header.data.items.map(keyOf) ?? [];
+    const firstChanged = items.findIndex((item, position) => keyOf(item) !== earlier[position]);
+    return ends[(firstChanged < 0 ? items.length : firstChanged) - 1] ?? 0;
+  }
+}

@@ -1,0 +1,177 @@
+import { seqOf } from '../../shared/ids.ts';
+import type { CallItem, LeftOut, Range } from '../../shared/receipts/calls.ts';
+import { LAST_TURNS, MOST_TURN_TOKENS } from '../compaction/compactor.ts';
+import type { Summary } from '../sessions/timeline.ts';
+import type { Field, Task } from '../sessions/tree.ts';
+import { digestRanges, joinRanges, rangeIn } from '../turns/ranges.ts';
+import type { Turn } from '../turns/turn.ts';
+import { ExactValues } from './exact-values.ts';
+import {
+  HEADINGS,
+  type Material,
+  type Part,
+  pieceOf,
+  sectionOf,
+  summaryMaterial,
+  turnMaterial,
+} from './render.ts';
+import { type Claim, type Scale, shareOut } from './scale.ts';
+import type { Situation } from './situation.ts';
+
+/** Something that the tier would hold, whole if there is room and else in part. */
+interface Want {
+  readonly item: Omit<CallItem, 'tokens' | 'tier'>;
+  readonly material: Material;
+  readonly weight: number;
+  /** It takes no more than this, however much room there is. */
+  readonly most: number;
+  /** The ranges that stand for it in about so many characters. */
+  readonly cut: (length: number) => Range[];
+}
+
+/** Who gets how much when room is short. Exact values come first because nothing else can stand in for them. */
+const WEIGHTS = {
+  current: 12,
+  goal: 4,
+  notes: 3,
+  lastTurn: 4,
+  turn: 1.5,
+  summary: 1.5,
+  branch: 1,
+  aside: 0.3,
+  values: 12,
+};
+const MOST_TOKENS = { current: 4000, goal: 500, notes: 2000, summary: 2400, branch: 60, step: 50 };
+/** A smaller part says too little to be worth its label. */
+const LEAST_CHARACTERS = 24;
+/** Text with more characters to a token than this is cut before it is counted. */
+const CHARACTERS_PER_TOKEN = 8;
+
+function fieldWant(
+  task: Task,
+  { text, seq }: Field,
+  form: string,
+  why: string,
+  weight: number,
+  most: number,
+): Want {
+  const item = { id: task.task, receipt: seq === seqOf(task.task) ? undefined : seq, form, why };
+  return { item, material: { text }, weight, most, cut: (length) => [rangeIn(text, 0, length)] };
+}
+
+function summaryWant(summary: Summary | undefined, form: string, why: string, weight: number): Want[] {
+  if (!summary?.text) return [];
+  const cut = (length: number) => digestRanges(summary.text, length);
+  const item = { id: summary.id, form, why };
+  return [{ item, material: summaryMaterial(summary), weight, most: MOST_TOKENS.summary, cut }];
+}
+
+function turnWant(turn: Turn, age: number): Want {
+  const material = turnMaterial(turn);
+  const cut = (length: number) => {
+    const start = turn.text.length + 1;
+    const json = rangeIn(material.text, start, start + Math.max(length / 3, length - start));
+    return joinRanges([...digestRanges(turn.text, length - (json[1] - json[0])), json]);
+  };
+  if (age >= LAST_TURNS) {
+    const item = { id: turn.id, form: 'step', why: 'not-yet-folded' };
+    return { item, material, cut, weight: WEIGHTS.aside, most: MOST_TOKENS.step };
+  }
+  const item = { id: turn.id, form: 'turn', why: 'last-turns', untrusted: turn.untrusted };
+  const most = turn.role === 'tool' ? MOST_TURN_TOKENS.tool : MOST_TURN_TOKENS.other;
+  return { item, material, cut, most, weight: age === 0 ? WEIGHTS.lastTurn : WEIGHTS.turn / age };
+}
+
+/** In the order in which they are served. */
+function wantsOf({ path, current, branches, above, summary, turns }: Situation): Want[] {
+  const wants: Want[] = [];
+  for (const task of path) {
+    const form = task === current ? 'current' : 'goal';
+    const weight = task === current || task === path[0] ? WEIGHTS[form] : WEIGHTS.branch;
+    const most = task.subAgent ? MOST_TOKENS.current : MOST_TOKENS[form];
+    if (task.goal) wants.push(fieldWant(task, task.goal, form, 'path', weight, most));
+    if (task.notes?.text)
+      wants.push(fieldWant(task, task.notes, 'notes', 'path', WEIGHTS.notes, MOST_TOKENS.notes));
+  }
+  for (const { task, summary: result } of branches) {
+    const form = task.outcome ?? 'open';
+    if (task.goal) wants.push(fieldWant(task, task.goal, form, 'branch', WEIGHTS.branch, MOST_TOKENS.branch));
+    wants.push(...summaryWant(result, 'result', 'branch', WEIGHTS.branch));
+  }
+  for (const outer of above)
+    wants.push(...summaryWant(outer.summary, 'summary', 'task-above', WEIGHTS.aside));
+  wants.push(...summaryWant(summary, 'summary', 'running-summary', WEIGHTS.summary));
+  return [...wants, ...turns.map((turn, position) => turnWant(turn, turns.length - 1 - position))];
+}
+
+/** Lays out the state of a session in whatever room the call has for it. */
+export class Immediate {
+  readonly #wants: (Want & Claim)[];
+  readonly #values: ExactValues;
+  readonly #headings: number;
+
+  constructor(
+    private readonly situation: Situation,
+    private readonly scale: Scale,
+  ) {
+    this.#wants = wantsOf(situation).map((want) => ({
+      ...want,
+      need: this.#fit(want, want.most)?.price ?? 0,
+    }));
+    this.#values = new ExactValues(situation, scale);
+    const sections = new Set(this.#wants.map(({ item }) => sectionOf({ ...item, tokens: 0 })));
+    if (this.#values.need > 0) sections.add('earlier');
+    this.#headings = [...sections].reduce((sum, section) => sum + scale.text(HEADINGS[section]), 0);
+  }
+
+  get need(): number {
+    return this.#wants.reduce((sum, { need }) => sum + need, this.#headings + this.#values.need);
+  }
+
+  fill(room: number): { parts: Part[]; leftOut: LeftOut[] } {
+    const values = { need: this.#values.need, weight: WEIGHTS.values };
+    // The lightest go first, so that the share of one that is too small to use passes to the weightier.
+    const queue = this.#wants.toSorted((a, b) => a.weight - b.weight);
+    const given = new Map<Want, Part>();
+    let left = room - this.#headings;
+    for (const [position, want] of queue.entries()) {
+      const [share = 0] = shareOut(left, [...queue.slice(position), values]);
+      const fitted = this.#fit(want, share >= want.need ? want.most : share);
+      if (fitted) given.set(want, fitted.part);
+      left -= fitted?.price ?? 0;
+    }
+    // A result says nothing without the line that names its task.
+    const kept = this.#wants.filter(
+      (want, position) =>
+        given.has(want) && (want.item.form !== 'result' || given.has(this.#wants[position - 1] ?? want)),
+    );
+    const parts = kept.flatMap((want) => given.get(want) ?? []);
+    const line = this.#values.parts(parts.map((part) => pieceOf(part)).join(''), left);
+    const isTurn = ({ item }: Part) => sectionOf(item) === 'turns';
+    const missing = this.#wants.filter((want) => !kept.includes(want));
+    return {
+      parts: [...parts.filter((part) => !isTurn(part)), ...line, ...parts.filter(isTurn)],
+      leftOut: [
+        ...this.situation.leftOut,
+        ...missing.map(({ item }) => ({ id: item.id, reason: 'over-budget' })),
+      ],
+    };
+  }
+
+  /** The most of it that the room can pay for. */
+  #fit(want: Want, room: number): { part: Part; price: number } | undefined {
+    const { material } = want;
+    const whole = material.end ?? material.text.length;
+    let length = Math.min(whole, room * CHARACTERS_PER_TOKEN);
+    while (length === whole || length >= LEAST_CHARACTERS) {
+      const isCut = length < whole;
+      const form = isCut && want.item.form === 'turn' ? 'digest' : want.item.form;
+      const ranges = isCut ? want.cut(length) : undefined;
+      const part: Part = { item: { ...want.item, tier: 'immediate', tokens: 0, form, ranges }, material };
+      const price = this.scale.part(part);
+      if (price <= room) return { part, price };
+      length = Math.floor(((length * room) / price) * 0.95) - 1;
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,105 @@
+import type { Budget } from '../../shared/api/budgets.ts';
+import { seqOf } from '../../shared/ids.ts';
+import type { LeftOut } from '../../shared/receipts/calls.ts';
+import { type Kind, type Tier, tierOf } from '../../shared/vocabulary.ts';
+import type { Memory, Version } from '../memories/memory.ts';
+import { HEADINGS, type Part } from './render.ts';
+import type { Scale } from './scale.ts';
+
+export const MEMORY_TIERS = ['semantic', 'procedural', 'episodic'] as const;
+type MemoryTier = (typeof MEMORY_TIERS)[number];
+
+/** A memory that a context could hold, with the reason. */
+export interface Candidate {
+  readonly memory: Memory;
+  readonly version: Version;
+  readonly why: string;
+  readonly score?: number;
+}
+
+export function memoryPart({ memory, version, why, score }: Candidate): Part {
+  const tier: Tier = tierOf(memory.kind, memory.pinned);
+  const untrusted = version.untrusted || undefined;
+  return {
+    item: { id: memory.id, version: version.version, tier, tokens: 0, why, score, untrusted },
+    material: { text: version.content.text },
+  };
+}
+
+/** Fills one tier with whole memories, the best first. */
+export class MemoryShelf {
+  used = 0;
+  #waiting: Candidate[];
+  readonly #taken: Candidate[] = [];
+  readonly #overCount: Candidate[] = [];
+  readonly ceiling: number;
+
+  constructor(
+    private readonly tier: MemoryTier,
+    candidates: readonly Candidate[],
+    private readonly budget: Budget,
+    private readonly scale: Scale,
+  ) {
+    this.ceiling = budget[tier];
+    this.#waiting = candidates.filter(({ memory }) => tierOf(memory.kind, false) === tier);
+  }
+
+  /** A near guess, from the counts in the receipts, of what it would take if it could. */
+  need(room: number): number {
+    const most = Math.min(room, this.ceiling);
+    const fitting = this.#waiting.filter(({ version }) => version.tokens <= most);
+    const counted = fitting.slice(0, this.tier === 'episodic' ? this.budget.maxEpisodes : undefined);
+    return Math.min(
+      most,
+      counted.reduce((sum, { version }) => sum + version.tokens + 16, 0),
+    );
+  }
+
+  /** Takes up to `room` more, and returns what it took. */
+  fill(room: number): number {
+    const before = this.used;
+    const most = Math.min(this.ceiling, before + room);
+    const rest: Candidate[] = [];
+    for (const candidate of this.#waiting) {
+      if (this.#atCount(candidate.memory.kind)) this.#overCount.push(candidate);
+      else if (!this.#take(candidate, most - this.used)) rest.push(candidate);
+    }
+    this.#waiting = rest;
+    return this.used - before;
+  }
+
+  /** Oldest first and not by score, so that the same memories always make the same text. */
+  parts(): Part[] {
+    return this.#taken.toSorted((a, b) => seqOf(a.memory.id) - seqOf(b.memory.id)).map(memoryPart);
+  }
+
+  leftOut(): LeftOut[] {
+    const left = ({ memory, version }: Candidate, reason: string) => ({
+      id: memory.id,
+      reason,
+      tokens: version.tokens,
+    });
+    const overCeiling = ({ version }: Candidate) => this.used + version.tokens + 16 > this.ceiling;
+    return [
+      ...this.#waiting.map((one) => left(one, overCeiling(one) ? 'tier-full' : 'over-budget')),
+      ...this.#overCount.map((one) => left(one, 'over-count')),
+    ];
+  }
+
+  #take(candidate: Candidate, room: number): boolean {
+    // The receipt's count spares laying out a memory that can't fit.
+    if (candidate.version.tokens > room) return false;
+    const heading = this.#taken.length === 0 ? this.scale.text(HEADINGS[this.tier]) : 0;
+    const price = heading + this.scale.part(memoryPart(candidate));
+    if (price > room) return false;
+    this.#taken.push(candidate);
+    this.used += price;
+    return true;
+  }
+
+  #atCount(kind: Kind): boolean {
+    if (kind !== 'episode' && kind !== 'rule') return false;
+    const most = kind === 'rule' ? this.budget.maxRules : this.budget.maxEpisodes;
+    return this.#taken.filter(({ memory }) => memory.kind === kind).length >= most;
+  }
+}

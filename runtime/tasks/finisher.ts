@@ -1,0 +1,175 @@
+import type { FinishedTask, Outcome, TaskEnding } from '../../shared/api/tasks.ts';
+import { Problem } from '../../shared/problem.ts';
+import { taskFinished } from '../../shared/receipts/tasks.ts';
+import type { Trigger } from '../../shared/vocabulary.ts';
+import type { Actor } from '../actors/actor.ts';
+import { type Drafted, recheck } from '../compaction/by-model.ts';
+import { planFold } from '../compaction/compactor.ts';
+import {
+  type Authored,
+  type Fold,
+  MOST_SUMMARY_TOKENS,
+  sourcesOf,
+  writeSummary,
+} from '../compaction/fold.ts';
+import type { Core } from '../core/core.ts';
+import { Signal } from '../core/signal.ts';
+import type { Proposal } from '../gate/gate.ts';
+import type { Transaction } from '../ledger/contract.ts';
+import { MemoryWriter } from '../memories/writer.ts';
+import type { InSession } from '../sessions/sessions.ts';
+import type { Timeline } from '../sessions/timeline.ts';
+import { Timelines } from '../sessions/timelines.ts';
+import { subtree, type Task } from '../sessions/tree.ts';
+import { accountOf, episodeOf } from './episode.ts';
+import { maskFields } from './tasks.ts';
+
+export interface Finish extends InSession {
+  readonly task: string;
+  readonly outcome: Outcome;
+  readonly episode?: string;
+}
+
+const MOST_BRANCH_TOKENS = 500;
+/** An episode's account is drawn from this many of a task's last turns. */
+const ACCOUNT_TURNS = 60;
+
+export async function planFinal(timeline: Timeline, task: Task): Promise<Fold> {
+  const below = [];
+  for (const child of task.children) below.push(await timeline.summaryOf(child));
+  return {
+    ...(await planFold(timeline, task, {})),
+    kind: 'final',
+    below: below.filter((summary) => summary?.kind === 'final').flatMap((summary) => summary ?? []),
+    mostTokens: task.subAgent ? MOST_SUMMARY_TOKENS : MOST_BRANCH_TOKENS,
+  };
+}
+
+export const recordedTokens = (task: Task): number =>
+  subtree(task).reduce((sum, { tokens }) => sum + tokens, 0);
+
+/** The built-in final summary: for a task that ends with its parent, or whose summary a purge took. */
+export async function summariseBranch(tx: Transaction, timeline: Timeline, task: Task, authored?: Authored) {
+  const fold = await planFinal(timeline, task);
+  const alsoFrom = timeline.showsGoal(task) ? [task.task] : [];
+  return writeSummary(tx, timeline, fold, 'compaction', { ...authored, alsoFrom });
+}
+
+/** Ends tasks: a final summary takes the place of their turns, and an episode goes to the gate. */
+export class Finisher {
+  /** Once the finish is durable. It isn't raised for those before this start. */
+  readonly finished = new Signal<[Finish]>();
+  readonly #timelines: Timelines;
+  readonly #writer: MemoryWriter;
+
+  constructor(core: Core) {
+    this.#timelines = core.use(Timelines);
+    this.#writer = core.use(MemoryWriter);
+    core.ledger.onCommitted((headers) => {
+      for (const { type, space = '', session = '', target = '', data } of headers) {
+        if (type === taskFinished.type)
+          this.finished.raise({ space, session, task: target, ...taskFinished.data.parse(data) });
+      }
+    });
+  }
+
+  /** Open tasks below it end too, with the outcome `unknown` and no episode of their own. */
+  async finish(
+    tx: Transaction,
+    actor: Actor,
+    place: InSession,
+    { id, outcome, ...ending }: TaskEnding & { id: string },
+    trigger: Trigger,
+    drafted?: Drafted,
+  ): Promise<FinishedTask> {
+    const timeline = await this.#timelines.open(tx, place);
+    const task = timeline.requireTask(id);
+    if (task.status === 'finished') {
+      throw new Problem(409, 'finished', 'This task is finished already. Switch to it to reopen it.', {
+        field: 'id',
+      });
+    }
+    const end = (one: Task, tokensAfter: number, data: { outcome: Outcome; episode?: string }) =>
+      timeline.append(tx, taskFinished, {
+        target: one.task,
+        trigger,
+        data: { ...data, tokensBefore: recordedTokens(one), tokensAfter },
+      });
+    for (const below of subtree(task).slice(1).reverse()) {
+      if (below.status === 'finished') continue;
+      end(below, (await summariseBranch(tx, timeline, below)).tokensAfter, { outcome: 'unknown' });
+    }
+
+    const { summary: own, attempted, failed, worked, rule } = ending;
+    const { texts, masked } = await maskFields({ own, attempted, failed, worked, rule });
+    const fold = await planFinal(timeline, task);
+    const authored: Authored | undefined =
+      texts.own === undefined ? recheck(drafted, fold) : { by: 'agent', text: texts.own, masked };
+    const summary = await summariseBranch(tx, timeline, task, authored);
+    const tokens = { tokensBefore: recordedTokens(task), tokensAfter: summary.tokensAfter };
+
+    const { episode, lesson } = await this.#proposals(
+      timeline,
+      task,
+      outcome,
+      texts,
+      tokens,
+      sourcesOf(fold),
+    );
+    const from = { ...place, actor, task: id, trigger: 'compaction' } as const;
+    const notes = [summary.note];
+    const propose = async (proposal: Pick<Proposal, 'kind' | 'content' | 'sources'> | undefined) => {
+      if (!proposal) return undefined;
+      try {
+        const written = await this.#writer.write(tx, { ...from, ...proposal });
+        return { id: written.id, status: written.status };
+      } catch (error) {
+        // The task is over whatever the gate makes of what it leaves behind.
+        if (!(error instanceof Problem) || error.status >= 500) throw error;
+        notes.push(`The ${proposal.kind} was not saved: ${error.message}`);
+        return undefined;
+      }
+    };
+    const written = { episode: await propose(episode), rule: await propose(lesson) };
+    const { seq } = end(task, summary.tokensAfter, { outcome, episode: written.episode?.id });
+    const note = notes.filter(Boolean).join(' ') || undefined;
+    const current = timeline.tree.current?.task;
+    return { id, receipt: seq, outcome, summary: summary.id, ...written, ...tokens, current, note };
+  }
+
+  async #proposals(
+    timeline: Timeline,
+    task: Task,
+    outcome: Outcome,
+    told: Partial<Record<'attempted' | 'failed' | 'worked' | 'rule', string>>,
+    tokens: { tokensBefore: number; tokensAfter: number },
+    folded: readonly string[],
+  ) {
+    const summary = await timeline.summaryOf(task);
+    if (!summary || !task.goal || !timeline.showsGoal(task)) return {};
+    const seqs = subtree(task)
+      .filter((one) => one === task || !one.subAgent)
+      .flatMap(({ turns }) => turns.slice(-ACCOUNT_TURNS))
+      .filter((seq) => timeline.servable('turn', seq))
+      .sort((a, b) => a - b);
+    const turns = await timeline.turns(seqs.slice(-ACCOUNT_TURNS));
+    const { text, account } = episodeOf({
+      ...accountOf(turns, outcome),
+      ...told,
+      goal: task.goal.text,
+      outcome,
+      summary,
+    });
+    const sources = [task.task, summary.id, ...folded.slice(0, ACCOUNT_TURNS), ...turns.map(({ id }) => id)];
+    const typed: Record<string, string> = task.type === undefined ? {} : { taskType: task.type };
+    const parts = Object.fromEntries(Object.entries(account).filter(([, part]) => part !== undefined));
+    const attributes = { ...typed, outcome, ...parts, ...tokens };
+    return {
+      episode: { kind: 'episode', sources, content: { text, attributes } } as const,
+      lesson:
+        told.rule === undefined
+          ? undefined
+          : ({ kind: 'rule', sources, content: { text: told.rule, attributes: typed } } as const),
+    };
+  }
+}

@@ -1,0 +1,74 @@
+import type { z } from 'zod';
+import type { NewTask } from '../../shared/api/tasks.ts';
+import { limits } from '../../shared/limits.ts';
+import { invalid, overLimit, purged } from '../../shared/problem.ts';
+import { type TaskContent, taskChanged, taskEntered, taskOpened } from '../../shared/receipts/tasks.ts';
+import type { Trigger } from '../../shared/vocabulary.ts';
+import type { Core } from '../core/core.ts';
+import { countTokens } from '../core/tokens.ts';
+import { maskSecrets } from '../gate/secrets.ts';
+import type { Appended, Transaction } from '../ledger/contract.ts';
+import type { InSession } from '../sessions/sessions.ts';
+import { Timelines } from '../sessions/timelines.ts';
+
+export type TaskInput = Omit<z.infer<typeof NewTask>, 'session' | 'space'>;
+
+/** Masks the secrets in each of some named texts. */
+export async function maskFields<Name extends string>(fields: Partial<Record<Name, string>>) {
+  const texts: Partial<Record<Name, string>> = {};
+  const labels = new Set<string>();
+  for (const name of Object.keys(fields) as Name[]) {
+    const text = fields[name];
+    if (text === undefined) continue;
+    const masked = await maskSecrets(text);
+    texts[name] = masked.text;
+    for (const label of masked.labels) labels.add(label);
+  }
+  return { texts, masked: labels.size > 0 ? [...labels] : undefined };
+}
+
+/** Opens, changes and switches tasks. `Finisher` ends them, and `Timelines.open` shows the tree. */
+export class Tasks {
+  readonly #timelines: Timelines;
+
+  constructor(core: Core) {
+    this.#timelines = core.use(Timelines);
+  }
+
+  /** With no `parent` it is a root. */
+  async open(tx: Transaction, place: InSession, input: TaskInput, trigger: Trigger): Promise<Appended> {
+    const { goal, type, notes, parent, subAgent, planned } = input;
+    const timeline = await this.#timelines.open(tx, place);
+    if (parent !== undefined && timeline.requireTask(parent, 'parent').depth + 1 >= limits.taskDepth) {
+      throw overLimit('taskDepth', 'parent', 'Open it under a task nearer the root.');
+    }
+    const { texts, masked } = await maskFields({ goal, type, notes });
+    return timeline.append(tx, taskOpened, {
+      parent,
+      trigger,
+      tokens: countTokens(texts.goal ?? ''),
+      data: { subAgent, planned, masked },
+      body: texts,
+    });
+  }
+
+  async update(
+    tx: Transaction,
+    place: InSession,
+    id: string,
+    changes: TaskContent,
+    trigger: Trigger,
+  ): Promise<Appended> {
+    const timeline = await this.#timelines.open(tx, place);
+    if (!timeline.requireTask(id).goal) throw purged('task');
+    const { texts, masked } = await maskFields(changes);
+    if (Object.keys(texts).length === 0) throw invalid('goal', 'send at least one of goal, type and notes.');
+    return timeline.append(tx, taskChanged, { target: id, trigger, data: { masked }, body: texts });
+  }
+
+  async switchTo(tx: Transaction, place: InSession, id: string, trigger: Trigger): Promise<Appended> {
+    const timeline = await this.#timelines.open(tx, place);
+    timeline.requireTask(id);
+    return timeline.append(tx, taskEntered, { target: id, trigger, data: {} });
+  }
+}

@@ -1,0 +1,67 @@
+import * as api from '../../shared/api/tasks.ts';
+import { seqOf } from '../../shared/ids.ts';
+import { Problem, purged } from '../../shared/problem.ts';
+import { isAgent } from '../actors/actor.ts';
+import { recordCall } from '../calls/record.ts';
+import type { Core } from '../core/core.ts';
+import { type Capability, handle } from '../core/handler.ts';
+import { toolFor } from '../core/tool.ts';
+import { ownTrigger } from '../memories/provenance.ts';
+import { Quarantines } from '../quarantine/quarantines.ts';
+import { Sessions } from '../sessions/sessions.ts';
+import { partsOf } from './read.ts';
+import { toTurn, wholeOf } from './turn.ts';
+import { prepareTurn, Turns } from './turns.ts';
+
+const tools = [
+  toolFor(api.recordTurn, {
+    name: 'record_turn',
+    description:
+      'Log a message or tool result that you may need after a reset. Older turns fold into a summary that keeps exact values; a big result enters your context as a digest.',
+    unlisted: ['occurredAt', 'usage', 'arguments'],
+  }),
+  toolFor(api.readTurn, {
+    name: 'read_turn',
+    description:
+      'Fetch more of a digest in your context: the lines that hold match, or the characters from..to.',
+    unlisted: ['budget'],
+    text: ({ parts, length, next }) => JSON.stringify({ parts, length, next }),
+  }),
+];
+
+export default function turnsCapability(core: Core): Capability {
+  const sessions = core.use(Sessions);
+  const turns = core.use(Turns);
+  const quarantines = core.use(Quarantines);
+
+  return {
+    handlers: [
+      handle(api.recordTurn, async (input, { actor, answer }) => {
+        const turn = await prepareTurn(input);
+        return answer((tx) => turns.record(tx, sessions.enter(tx, actor, input), turn, ownTrigger(actor)));
+      }),
+      handle(api.readTurn, (input, { actor, write }) =>
+        write(async (tx) => {
+          const { id } = input;
+          const place = sessions.holding(actor, id, ['turn']);
+          const [turn] = (await core.ledger.read([seqOf(id)])).map(toTurn);
+          if (!turn) throw purged('turn');
+          if (isAgent(actor) && quarantines.has(id)) {
+            throw new Problem(
+              403,
+              'quarantined',
+              'This turn is quarantined. Go on without it, or ask an operator.',
+            );
+          }
+          const whole = wholeOf(turn);
+          const { ranges, tokens, next } = partsOf(whole, input);
+          const items = [{ id, tier: 'immediate' as const, tokens, why: 'asked', ranges }];
+          const call = isAgent(actor) ? recordCall(tx, { ...place, via: 'read', items }) : undefined;
+          const parts = ranges.map(([from, to]) => ({ from, to, text: whole.slice(from, to) }));
+          return { id, call, parts, tokens, length: whole.length, next };
+        }),
+      ),
+    ],
+    tools,
+  };
+}

@@ -1,0 +1,103 @@
+import type { z } from 'zod';
+import type { NewTurn, RecordedTurn } from '../../shared/api/tasks.ts';
+import { limits } from '../../shared/limits.ts';
+import { overLimit } from '../../shared/problem.ts';
+import type { ReceiptOf } from '../../shared/receipts/receipt.ts';
+import { type TurnContent, turnRecorded } from '../../shared/receipts/tasks.ts';
+import { utf8Length } from '../../shared/text.ts';
+import type { Trigger } from '../../shared/vocabulary.ts';
+import { adviceFor } from '../budgets/advice.ts';
+import { Budgets } from '../budgets/budgets.ts';
+import { Compactor } from '../compaction/compactor.ts';
+import type { Core } from '../core/core.ts';
+import { countTokens } from '../core/tokens.ts';
+import { maskSecrets } from '../gate/secrets.ts';
+import type { Transaction } from '../ledger/contract.ts';
+import type { InSession } from '../sessions/sessions.ts';
+import { Timelines } from '../sessions/timelines.ts';
+import { wholeOf } from './turn.ts';
+
+export type TurnInput = Omit<z.infer<typeof NewTurn>, 'session' | 'space'>;
+
+export interface PreparedTurn {
+  readonly task: string | undefined;
+  readonly tokens: number;
+  readonly data: ReceiptOf<typeof turnRecorded>['header']['data'];
+  readonly body: TurnContent;
+}
+
+/** Under any client's prefix for our server, or under the bare name of one of our tools. */
+const OWN_TOOL =
+  /^(?:mcp[_.:-]+)?memdesk[_.:/-]|^(?:remember|revise|recall|context|open_task|update_task|record_turn|read_turn|compact)$/;
+const OWN_ID = /\b(?:call|mem|task|turn|sum)_[1-9]\d{0,9}\b/g;
+const MOST_NAMED_IDS = 20;
+
+/** What memdesk served or was sent is in the ledger already, and a copy would be beyond a purge's reach. */
+function byReference({ text, tool, occurredAt }: TurnInput): TurnContent {
+  const ids = [...new Set(text.match(OWN_ID))].slice(0, MOST_NAMED_IDS);
+  return { text: ids.length > 0 ? `(see ${ids.join(', ')})` : '(not copied)', tool, occurredAt };
+}
+
+/** Masks and counts a turn. That takes time in proportion to its length, so do it outside the queue if you can. */
+export async function prepareTurn(input: TurnInput): Promise<PreparedTurn> {
+  const { role, tool, error, usage, task, occurredAt } = input;
+  const ownTool = tool !== undefined && OWN_TOOL.test(tool);
+  const json = input.arguments === undefined ? undefined : JSON.stringify(input.arguments);
+  if (json !== undefined && utf8Length(json) + utf8Length(input.text) > limits.turnBytes) {
+    throw overLimit('turnBytes', 'arguments', 'Split the turn into parts.');
+  }
+  const sent: TurnContent = ownTool ? byReference(input) : { text: input.text, arguments: json };
+  const text = await maskSecrets(sent.text);
+  const args = sent.arguments === undefined ? undefined : await maskSecrets(sent.arguments);
+  const labels = [...new Set([...text.labels, ...(args?.labels ?? [])])];
+  const body = { text: text.text, tool, arguments: args?.text, occurredAt };
+  const data = {
+    role,
+    error,
+    usage,
+    untrusted: (role === 'tool' && !ownTool) || undefined,
+    ownTool: ownTool || undefined,
+    masked: labels.length > 0 ? labels : undefined,
+  };
+  return { task, tokens: countTokens(wholeOf(body)), data, body };
+}
+
+export class Turns {
+  readonly #timelines: Timelines;
+  readonly #compactor: Compactor;
+  readonly #budgets: Budgets;
+
+  constructor(core: Core) {
+    this.#timelines = core.use(Timelines);
+    this.#compactor = core.use(Compactor);
+    this.#budgets = core.use(Budgets);
+  }
+
+  /** Records a turn, and folds older ones if that is due. */
+  async record(
+    tx: Transaction,
+    place: InSession,
+    turn: PreparedTurn,
+    trigger: Trigger,
+  ): Promise<RecordedTurn> {
+    const { tokens, data, body } = turn;
+    const timeline = await this.#timelines.open(tx, place);
+    const thread = timeline.thread(turn.task);
+    const { id, seq } = timeline.append(tx, turnRecorded, {
+      parent: thread.task,
+      trigger,
+      tokens,
+      data,
+      body,
+    });
+    await this.#compactor.foldIfDue(tx, timeline, thread);
+    return {
+      id,
+      receipt: seq,
+      task: thread.task,
+      tokens,
+      advice: adviceFor(data.usage, this.#budgets.of(place.space, tx.origin.actor).window),
+      note: data.masked && `Secrets were masked before storage: ${data.masked.join(', ')}.`,
+    };
+  }
+}
