@@ -137,15 +137,13 @@ export class Contexts {
         ? { candidates: [], leftOut: [] }
         : this.#candidates.find(place.space, search, visible);
     const wasGiven = options.skipGiven && timeline ? this.#givenTo(timeline) : () => false;
-    const skipped = found.candidates
-      .filter(wasGiven)
-      .map(
-        ({ memory, version }): LeftOut => ({
-          id: memory.id,
-          reason: 'already-given',
-          tokens: version.tokens,
-        }),
-      );
+    const skipped = found.candidates.filter(wasGiven).map(
+      ({ memory, version }): LeftOut => ({
+        id: memory.id,
+        reason: 'already-given',
+        tokens: version.tokens,
+      }),
+    );
     const assembled = assemble(
       {
         pins: this.#candidates.pins(place.space).filter((pin) => !(options.skipGivenPins && wasGiven(pin))),

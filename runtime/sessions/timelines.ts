@@ -78,11 +78,12 @@ export class Timelines {
         { limit: 1, newestFirst: true },
       );
       const [rewind] = await this.#ledger.read(last);
+      const branchOf = this.#sessions.get(within.session)?.branchOf;
       stretches.push(index.select({ ...within, types, after: last[0] }));
       end =
         rewind && isReceipt(rewind, receipts.sessionRewound)
           ? { from: within.session, to: rewind.header.data.to }
-          : this.#sessions.get(within.session)?.branchOf;
+          : branchOf && { from: branchOf.from, to: Math.min(branchOf.to, within.before - 1) };
     }
     return stretches.reverse().flat();
   }

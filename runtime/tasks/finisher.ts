@@ -78,7 +78,7 @@ export class Finisher {
     tx: Transaction,
     actor: Actor,
     place: InSession,
-    { id, outcome, ...ending }: TaskEnding & { id: string },
+    { id, outcome, ...ending }: TaskEnding & { id: string; episode?: false },
     trigger: Trigger,
     drafted?: Drafted,
   ): Promise<FinishedTask> {
@@ -130,7 +130,10 @@ export class Finisher {
         return undefined;
       }
     };
-    const written = { episode: await propose(episode), rule: await propose(lesson) };
+    const written = {
+      episode: ending.episode === false ? undefined : await propose(episode),
+      rule: await propose(lesson),
+    };
     const { seq } = end(task, summary.tokensAfter, { outcome, episode: written.episode?.id });
     const note = notes.filter(Boolean).join(' ') || undefined;
     const current = timeline.tree.current?.task;

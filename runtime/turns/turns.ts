@@ -17,7 +17,7 @@ import type { InSession } from '../sessions/sessions.ts';
 import { Timelines } from '../sessions/timelines.ts';
 import { wholeOf } from './turn.ts';
 
-export type TurnInput = Omit<z.infer<typeof NewTurn>, 'session' | 'space'>;
+export type TurnInput = Omit<z.infer<typeof NewTurn>, 'session' | 'space'> & Pick<TurnContent, 'attributes'>;
 
 export interface PreparedTurn {
   readonly task: string | undefined;
@@ -50,7 +50,7 @@ export async function prepareTurn(input: TurnInput): Promise<PreparedTurn> {
   const text = await maskSecrets(sent.text);
   const args = sent.arguments === undefined ? undefined : await maskSecrets(sent.arguments);
   const labels = [...new Set([...text.labels, ...(args?.labels ?? [])])];
-  const body = { text: text.text, tool, arguments: args?.text, occurredAt };
+  const body = { text: text.text, tool, arguments: args?.text, occurredAt, attributes: input.attributes };
   const data = {
     role,
     error,
@@ -73,7 +73,7 @@ export class Turns {
     this.#budgets = core.use(Budgets);
   }
 
-  /** Records a turn, and folds older ones if that is due. */
+  /** Records a turn, and folds older ones if that is due. Imported history is left as it was. */
   async record(
     tx: Transaction,
     place: InSession,
@@ -90,7 +90,7 @@ export class Turns {
       data,
       body,
     });
-    await this.#compactor.foldIfDue(tx, timeline, thread);
+    if (trigger !== 'import') await this.#compactor.foldIfDue(tx, timeline, thread);
     return {
       id,
       receipt: seq,

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Attributes } from '../api/memories.ts';
 import { Outcome, Summariser, SummaryKind, TurnRole, Usage } from '../api/tasks.ts';
 import { NoData, receiptType } from './receipt.ts';
 
@@ -49,6 +50,8 @@ export const TurnContent = z.object({
   /** As JSON text, so that a range of it can be served and a secret in it masked. */
   arguments: z.string().optional(),
   occurredAt: z.string().optional(),
+  /** Where an imported turn came from. */
+  attributes: Attributes.optional(),
 });
 export type TurnContent = z.infer<typeof TurnContent>;
 

@@ -1,0 +1,68 @@
+import * as api from '../../shared/api/tasks.ts';
+import { isId, seqOf } from '../../shared/ids.ts';
+import { invalid, Problem } from '../../shared/problem.ts';
+import { sessionBranched, sessionRewound } from '../../shared/receipts/tasks.ts';
+import type { Core } from '../core/core.ts';
+import { type Capability, handle } from '../core/handler.ts';
+import { ownTrigger } from '../memories/provenance.ts';
+import { Sessions } from './sessions.ts';
+import { Timelines } from './timelines.ts';
+
+const POINTS = ['turn', 'call'];
+
+export default function sessionsCapability(core: Core): Capability {
+  const sessions = core.use(Sessions);
+  const timelines = core.use(Timelines);
+
+  /** Whether a receipt is the session's own, or from before it branched. */
+  function shares(session: string, home: string | undefined, seq: number): boolean {
+    const branchOf = sessions.get(session)?.branchOf;
+    return (
+      session === home || (branchOf !== undefined && seq <= branchOf.to && shares(branchOf.from, home, seq))
+    );
+  }
+
+  return {
+    handlers: [
+      handle(api.rewindSession, (input, { actor, answer }) =>
+        answer(async (tx) => {
+          const place = sessions.holding(actor, input.to, POINTS, input.session, 'to');
+          const to = seqOf(input.to);
+          if (!shares(place.session, core.ledger.index.entry(to)?.session, to)) {
+            throw invalid('to', "that turn or call is no part of this session's history.");
+          }
+          const { tree } = await timelines.asOf(place, to);
+          const { seq } = tx.append(sessionRewound, { ...place, trigger: 'rollback', data: { to } });
+          timelines.drop(place.session);
+          return { receipt: seq, session: place.session, current: tree.current?.task };
+        }),
+      ),
+      handle(api.branchSession, ({ from, handle: name }, { actor, answer }) =>
+        answer(async (tx) => {
+          const place = sessions.holding(actor, from, POINTS, undefined, 'from');
+          const owner = sessions.get(place.session)?.actor ?? actor.id;
+          if (isId(name, 'ses')) throw invalid('handle', "must not look like a session's id.");
+          if (sessions.own({ ...actor, id: owner }, name).length > 0) {
+            throw new Problem(
+              409,
+              'name-taken',
+              'The agent has a session with this handle. Choose another.',
+              {
+                field: 'handle',
+              },
+            );
+          }
+          const to = seqOf(from);
+          const { tree } = await timelines.asOf(place, to);
+          const { id, seq } = tx.append(sessionBranched, {
+            space: place.space,
+            trigger: ownTrigger(actor),
+            data: { from: place.session, to, owner },
+            body: { name },
+          });
+          return { receipt: seq, session: id, current: tree.current?.task };
+        }),
+      ),
+    ],
+  };
+}
