@@ -1,10 +1,20 @@
 // Hooks load this on every call, so it imports next to nothing.
 import { randomBytes } from 'node:crypto';
-import { chmodSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { join, resolve } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import envPaths from 'env-paths';
 import { type Birth, isRunning, ownBirth } from './process.ts';
+import { clearStaging } from './staging.ts';
 
 export const FORMAT = 1;
 const MARKER = 'memdesk.json';
@@ -105,6 +115,20 @@ export function prepareFolder(dataDir: string): void {
   }
 }
 
+/** The ledger's reserve is there so that memdesk can start, and purge, on a full disk. */
+function writeEvenIfFull(dataDir: string, path: string, content: string): void {
+  try {
+    writeFileSync(path, content);
+  } catch (error) {
+    if (!['ENOSPC', 'EDQUOT'].includes((error as NodeJS.ErrnoException).code ?? '')) throw error;
+    if (!existsSync(join(dataDir, 'reserve'))) {
+      throw new Error(`The disk that holds ${dataDir} is full. Free some space, and start again.`);
+    }
+    rmSync(join(dataDir, 'reserve'));
+    writeFileSync(path, content);
+  }
+}
+
 /**
  * Takes the folder for this process. Each contender writes a claim of its own and then looks for others,
  * so two can never both win, and nobody deletes a claim but its owner or someone who saw it dead.
@@ -115,7 +139,11 @@ export async function claimFolder(dataDir: string): Promise<{ publish(url: strin
   const birth = ownBirth();
   const release = () => rmSync(own, { force: true });
   const state = (held: boolean, url?: string) => {
-    writeFileSync(`${own}.new`, JSON.stringify({ pid: process.pid, birth, held, url } satisfies Claim));
+    writeEvenIfFull(
+      dataDir,
+      `${own}.new`,
+      JSON.stringify({ pid: process.pid, birth, held, url } satisfies Claim),
+    );
     renameSync(`${own}.new`, own);
   };
 
@@ -126,6 +154,7 @@ export async function claimFolder(dataDir: string): Promise<{ publish(url: strin
     if (rivals.length === 0) {
       state(true);
       for (const { path } of others) rmSync(path, { force: true });
+      clearStaging(dataDir);
       return { publish: (url) => state(true, url), release };
     }
     release();

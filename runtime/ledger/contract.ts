@@ -85,7 +85,7 @@ export interface Archive {
   readonly secret: string;
   readonly publicKeys: readonly string[];
   /** The commits of each journal file, checked. */
-  readonly segments: AsyncIterable<Uint8Array>;
+  readonly segments: AsyncIterable<{ last: number; commits: Uint8Array }>;
 }
 
 export interface Ledger {

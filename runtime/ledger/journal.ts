@@ -8,7 +8,7 @@ import { isSigned } from './signing.ts';
 /** The second copy of every commit: a file for each segment, named by its first receipt. */
 export class Journal {
   private readonly folder: string;
-  private readonly witnessPath: string;
+  readonly witnessPath: string;
 
   constructor(dataDir: string) {
     this.folder = join(dataDir, 'journal');

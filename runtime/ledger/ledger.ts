@@ -176,12 +176,12 @@ export class StoredLedger implements Ledger {
       await this.settled();
       keys.mend();
       await takeKeys(keys.usedSlots());
-      const layout = history.layout.segments.map((segment) => history.layout.commitsIn(segment));
+      const ranges = history.layout.segments.map((segment) => ({ ...segment }));
       async function* segments() {
-        for (const firsts of layout) {
-          const commits = await copies.soundCommits(firsts);
+        for (const range of ranges) {
+          const commits = await copies.soundCommits(history.layout.commitsIn(range));
           if (!Array.isArray(commits)) throw new DamagedReceipt(commits);
-          yield Buffer.concat(commits);
+          yield { last: range.last, commits: Buffer.concat(commits) };
         }
       }
       return { size: this.size, secret, publicKeys: trusted, segments: segments() };

@@ -1,17 +1,16 @@
 // What the ledger tells people and callers when storage misbehaves.
 import type { Notice } from '../../shared/api/notices.ts';
 import { Problem } from '../../shared/problem.ts';
+import { plural } from '../../shared/text.ts';
 import { codeOf, isDiskFull } from './files.ts';
 import type { Fault } from './inspect.ts';
 
-const counted = (count: number, noun: string) =>
-  `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 const warning = (code: string, message: string): Notice => ({ code, level: 'warning', message });
 
 export const storeRepaired = (receipts: number, from: number): Notice =>
   warning(
     'store-repaired',
-    `The database was behind or damaged, and was repaired from the journal: ${counted(receipts, 'receipt')}, from receipt ${from}. Nothing was lost.`,
+    `The database was behind or damaged, and was repaired from the journal: ${plural(receipts, 'receipt')}, from receipt ${from}. Nothing was lost.`,
   );
 
 export const journalRepaired = (from: number): Notice =>
@@ -32,7 +31,7 @@ export const keysRepaired: Notice = warning(
 );
 
 export const erasureRedone = (keys: number): Notice =>
-  warning('erasure-redone', `${counted(keys, 'purged key')} had to be overwritten again. They are gone now.`);
+  warning('erasure-redone', `${plural(keys, 'purged key')} had to be overwritten again. They are gone now.`);
 
 export const cacheRebuilt: Notice = {
   code: 'cache-rebuilt',

@@ -14,7 +14,7 @@ export class LedgerRefusal extends Error {
   }
 }
 
-const RESTORE = 'or restore a backup into an empty folder with "memdesk restore FILE --data-dir FOLDER"';
+const RESTORE = 'or mend it from a backup with "memdesk restore FILE"';
 
 export const damagedLedger = ({ seq, detail }: Fault): LedgerRefusal =>
   new LedgerRefusal(

@@ -1,0 +1,121 @@
+import { useState } from 'react';
+import { type BackupView, listBackups, makeBackup, SHORTEST_PASSPHRASE } from '../../shared/api/backups.ts';
+import { plural } from '../../shared/text.ts';
+import { useAction, usePaged } from '../data/index.ts';
+import {
+  Button,
+  CodeBlock,
+  FormDialog,
+  formatBytes,
+  QueryState,
+  Section,
+  Table,
+  Tag,
+  TextField,
+  Time,
+  toast,
+  UserLine,
+} from '../ui/index.ts';
+
+function NewBackup({ suggestedFile, onClose }: { suggestedFile: string; onClose: () => void }) {
+  const [file, setFile] = useState(suggestedFile);
+  const [passphrase, setPassphrase] = useState('');
+  const [again, setAgain] = useState('');
+  const backup = useAction(makeBackup, { quiet: true });
+  async function submit() {
+    const made = await backup.run({ file: file.trim(), passphrase });
+    if (!made) return;
+    toast(`Backed up ${plural(made.receipt, 'receipt')} (${formatBytes(made.bytes)}).`);
+    onClose();
+  }
+  return (
+    <FormDialog
+      title="Make a backup"
+      submitLabel="Back up"
+      action={backup}
+      isDisabled={!file.trim() || passphrase.length < SHORTEST_PASSPHRASE || again !== passphrase}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      <TextField
+        label="File"
+        mono
+        value={file}
+        onChange={setFile}
+        description="A full path to a new file, best on another disk."
+      />
+      <TextField
+        label="Passphrase"
+        type="password"
+        autoFocus
+        value={passphrase}
+        onChange={setPassphrase}
+        description={`At least ${SHORTEST_PASSPHRASE} characters. memdesk doesn't keep it, and can't restore without it.`}
+      />
+      <TextField
+        label="The same again"
+        type="password"
+        value={again}
+        onChange={setAgain}
+        error={passphrase.startsWith(again) ? undefined : 'The two differ.'}
+      />
+    </FormDialog>
+  );
+}
+
+const COLUMNS = [
+  { title: 'Made', width: 130, cell: ({ at }: BackupView) => <Time at={at} /> },
+  { title: 'By', width: 110, cell: ({ by }: BackupView) => <UserLine text={by.name} /> },
+  {
+    title: 'Written to',
+    cell: ({ file }: BackupView) =>
+      file ? <UserLine text={file} /> : <span className="muted">Path purged</span>,
+  },
+  {
+    title: 'Purges since',
+    width: 110,
+    cell: ({ purgesSince }: BackupView) =>
+      purgesSince > 0 ? (
+        <Tag tone="warning">{plural(purgesSince, 'purge')}</Tag>
+      ) : (
+        <span className="muted">None</span>
+      ),
+  },
+];
+
+export function Backups() {
+  const backups = usePaged(listBackups, {});
+  const [isOpen, setOpen] = useState(false);
+  const make = (
+    <Button variant="primary" isDisabled={!backups.data} onPress={() => setOpen(true)}>
+      Make a backup…
+    </Button>
+  );
+  return (
+    <>
+      <Section title="Made so far" actions={make}>
+        <QueryState
+          query={backups}
+          empty={<p className="muted">No backup has been made of this data folder.</p>}
+        >
+          {({ items }) => <Table label="Backups" items={items} keyOf={({ id }) => id} columns={COLUMNS} />}
+        </QueryState>
+        {backups.hasMore && <Button onPress={backups.loadMore}>Show older backups</Button>}
+        <p className="muted">
+          A purge doesn't reach a backup that was made before it. Its certificate lists such backups, so that
+          you can delete them.
+        </p>
+      </Section>
+      <Section title="Restore">
+        <p className="muted">
+          Quit memdesk first. An empty folder gets the backup, and a new signing key. The folder that the
+          backup came from gets only what it has lost, and keeps its later receipts and purges.
+        </p>
+        <CodeBlock label="Restore command" text="memdesk restore FILE --data-dir FOLDER" />
+      </Section>
+      {isOpen && backups.data && (
+        <NewBackup suggestedFile={backups.data.suggestedFile} onClose={() => setOpen(false)} />
+      )}
+    </>
+  );
+}
