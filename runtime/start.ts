@@ -72,6 +72,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
     undo.push(() => app.stop());
     server.serve(createRouter(app));
     undo.push(() => server.drain());
+    if (demo) await (await import('./demo/fill.ts')).fillDemo(core);
     folder.publish(url);
 
     let closing: Promise<void> | undefined;

@@ -17,11 +17,11 @@ export interface Connection {
   call<O extends Operation>(operation: O, input: InputOf<O>, signal?: AbortSignal): Promise<OutputOf<O>>;
 }
 
-export function connectTo(url: string, token: string): Connection {
+export function connectTo(url: string, token: string, channel: 'cli' | 'http' = 'cli'): Connection {
   const headers = {
     authorization: `Bearer ${token}`,
     'content-type': 'application/json',
-    'memdesk-channel': 'cli',
+    'memdesk-channel': channel,
   };
   return {
     url,
