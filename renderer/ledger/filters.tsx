@@ -32,7 +32,7 @@ function ParamSelect({
     <Select
       label={label}
       hideLabel
-      width={150}
+      width={120}
       options={[{ value: ANY, label: any }, ...linked, ...options]}
       value={value}
       onChange={(chosen) => setParams({ [name]: chosen === ANY ? undefined : chosen, receipt: undefined })}

@@ -48,7 +48,6 @@ const COLUMNS: Column<ReceiptView>[] = [
 const WIDE_COLUMNS: Column<ReceiptView>[] = [
   ...COLUMNS,
   { title: 'Space', width: 110, cell: ({ space }) => space && <UserLine text={space.name} /> },
-  { title: 'Channel', width: 72, cell: ({ channel }) => <span className="muted">{channel}</span> },
   {
     title: 'Tokens',
     width: 60,

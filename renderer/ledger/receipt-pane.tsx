@@ -66,8 +66,8 @@ function Details(receipt: ReceiptDetail) {
   const { seq, at, actor, did, about, version, space, session, channel, trigger, header, proof } = receipt;
   const { rule } = header.data;
   return (
-    <Scroll label="Receipt details" padded={false}>
-      <div className="padded stack">
+    <Scroll label="Receipt details">
+      <div className="stack">
         <p>
           <Ref id={actor.id}>{actor.name}</Ref> {did}.
         </p>
@@ -93,7 +93,7 @@ function Details(receipt: ReceiptDetail) {
           )}
           <Fact label="Channel">{channel}</Fact>
           {trigger && <Fact label="Trigger">{trigger}</Fact>}
-          {typeof rule === 'string' && <Fact label="Decided by">the rule {rule}</Fact>}
+          {typeof rule === 'string' && <Fact label="Policy rule">{rule}</Fact>}
           <Refs label="Derived from" ids={header.sources} />
           <Refs label="Gave out" ids={header.served} />
           <Fact label="Proof">
