@@ -1,6 +1,7 @@
 import { Bot, Plus } from 'lucide-react';
 import { type AgentView, createAgent, listAgents } from '../../shared/api/agents.ts';
 import { plural } from '../../shared/text.ts';
+import { Slot } from '../app/contributions.tsx';
 import { useAll, useCan } from '../data/index.ts';
 import { useRouteParams } from '../navigation/index.ts';
 import {
@@ -79,11 +80,14 @@ export function AgentsScreen() {
       title="Agents"
       detail={agents.data?.length ? `${plural(agents.data.length, 'agent')}, across all spaces` : undefined}
       actions={
-        canCreate && (
-          <Button variant="primary" icon={Plus} shortcut="n" onPress={openNew}>
-            New agent
-          </Button>
-        )
+        <>
+          <Slot name="agentsActions" props={{}} />
+          {canCreate && (
+            <Button variant="primary" icon={Plus} shortcut="n" onPress={openNew}>
+              New agent
+            </Button>
+          )}
+        </>
       }
     >
       <QueryState query={agents} empty={empty}>

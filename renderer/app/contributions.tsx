@@ -57,6 +57,8 @@ interface PartProps {
   /** `Fact` rows under a memory's receipt. */
   memoryReceipt: { memory: MemoryView; version: VersionView };
   agentDetail: { agent: AgentView };
+  agentsActions: object;
+  contextTree: { session?: string };
   memoriesActions: object;
   sidebarFooter: object;
   firstRun: object;

@@ -49,6 +49,7 @@ export function FirstRun() {
           stays on this machine.
         </p>
       </div>
+      <Slot name="firstRun" props={{}} />
       <ol className={styles.steps}>
         <Step
           number={1}
@@ -87,7 +88,7 @@ export function FirstRun() {
           Facts show in Memories at once. Rules and constraints wait in Review until you approve them.
         </Step>
       </ol>
-      <Slot name="firstRun" props={{}} />
+
       {!status?.demo && (
         <p className="muted">
           To look around first, run <code className={styles.command}>memdesk --demo</code>. It opens made-up
