@@ -1,8 +1,12 @@
-import { getContext } from '../../shared/api/context.ts';
+import { getContext, previewContext } from '../../shared/api/context.ts';
+import { notFound } from '../../shared/problem.ts';
+import { ItemViews } from '../calls/items.ts';
 import type { Core } from '../core/core.ts';
 import { type Capability, handle } from '../core/handler.ts';
 import { tool } from '../core/tool.ts';
 import { Sessions } from '../sessions/sessions.ts';
+import { Timelines } from '../sessions/timelines.ts';
+import { Spaces } from '../spaces/spaces.ts';
 import { Contexts } from './contexts.ts';
 
 const contextTool = tool({
@@ -27,12 +31,33 @@ const contextTool = tool({
 export default function contextCapability(core: Core): Capability {
   const contexts = core.use(Contexts);
   const sessions = core.use(Sessions);
+  const timelines = core.use(Timelines);
+  const spaces = core.use(Spaces);
+  const views = core.use(ItemViews);
 
   return {
     handlers: [
       handle(getContext, async (input, { actor, write }) => {
         const prepared = await contexts.prepare(input, sessions.find(actor, input));
         return write((tx) => contexts.serve(tx, sessions.enter(tx, actor, input), prepared));
+      }),
+      handle(previewContext, async ({ session: id, agent, space, ...options }, { actor, write }) => {
+        const session = sessions.get(id);
+        if (id !== undefined && !session) throw notFound('session', 'session');
+        const place = session ? { space: session.space, session: session.id } : undefined;
+        const prepared = await contexts.prepare(options, place);
+        return write(async (tx) => {
+          const timeline = place && (await timelines.open(tx, place));
+          const where = place ?? { space: spaces.require(actor, space) };
+          const { text, tokens, detail, ...built } = await contexts.build(
+            where,
+            agent ?? session?.actor,
+            prepared,
+            timeline,
+          );
+          const items = await views.given(built.items, undefined, prepared.options.query);
+          return { text, tokens, detail, items, leftOut: await views.leftOut(built.leftOut) };
+        });
       }),
     ],
     tools: [contextTool],

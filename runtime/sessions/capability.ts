@@ -1,18 +1,21 @@
+import { paginate } from '../../shared/api/fields.ts';
 import * as api from '../../shared/api/tasks.ts';
 import { isId, seqOf } from '../../shared/ids.ts';
-import { invalid, Problem } from '../../shared/problem.ts';
+import { invalid, notFound, Problem } from '../../shared/problem.ts';
 import { sessionBranched, sessionRewound } from '../../shared/receipts/tasks.ts';
 import type { Core } from '../core/core.ts';
 import { type Capability, handle } from '../core/handler.ts';
 import { ownTrigger } from '../memories/provenance.ts';
 import { Sessions } from './sessions.ts';
 import { Timelines } from './timelines.ts';
+import { SessionViews } from './views.ts';
 
 const POINTS = ['turn', 'call'];
 
 export default function sessionsCapability(core: Core): Capability {
   const sessions = core.use(Sessions);
   const timelines = core.use(Timelines);
+  const views = core.use(SessionViews);
 
   /** Whether a receipt is the session's own, or from before it branched. */
   function shares(session: string, home: string | undefined, seq: number): boolean {
@@ -24,6 +27,19 @@ export default function sessionsCapability(core: Core): Capability {
 
   return {
     handlers: [
+      handle(api.listSessions, async (input) => {
+        const found = [...sessions.all()]
+          .filter(({ space, actor }) => (input.space ?? space) === space && (input.agent ?? actor) === actor)
+          .map((session) => ({ session, last: views.lastOf(session) }))
+          .sort((a, b) => b.last - a.last);
+        const page = paginate(found, input, ({ session }) => views.view(session));
+        return { ...page, items: await Promise.all(page.items) };
+      }),
+      handle(api.getSession, ({ id }) => {
+        const session = sessions.get(id) ?? sessions.get(core.ledger.index.creator(id)?.session);
+        if (!session) throw notFound('session');
+        return views.view(session);
+      }),
       handle(api.rewindSession, (input, { actor, answer }) =>
         answer(async (tx) => {
           const place = sessions.holding(actor, input.to, POINTS, input.session, 'to');

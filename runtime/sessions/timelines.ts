@@ -1,4 +1,6 @@
 import { LRUCache } from 'lru-cache';
+import { seqOf } from '../../shared/ids.ts';
+import { notFound } from '../../shared/problem.ts';
 import { isReceipt } from '../../shared/receipts/receipt.ts';
 import * as receipts from '../../shared/receipts/tasks.ts';
 import type { Core } from '../core/core.ts';
@@ -59,6 +61,14 @@ export class Timelines {
   /** A copy of its own, of the state just after receipt `upTo`. */
   async asOf(place: InSession, upTo = this.#ledger.size): Promise<Timeline> {
     return new Timeline(place, await this.#build(place.session, upTo), this.#ledger, this.#quarantines);
+  }
+
+  /** For a person: a session by its id, as it is or as it was at a turn or call. */
+  async inspect(id: string, at?: string): Promise<Timeline> {
+    const session = this.#sessions.get(id);
+    if (!session) throw notFound('session');
+    if (at !== undefined && !this.#ledger.index.creator(at)) throw notFound('turn or call', 'at');
+    return this.asOf({ space: session.space, session: id }, at === undefined ? undefined : seqOf(at));
   }
 
   /** After a rewind. */

@@ -1,21 +1,45 @@
+import { paginate } from '../../shared/api/fields.ts';
 import * as api from '../../shared/api/tasks.ts';
+import { seqOf } from '../../shared/ids.ts';
+import { readCalls } from '../calls/history.ts';
 import { Compactor } from '../compaction/compactor.ts';
 import type { Core } from '../core/core.ts';
 import { type Capability, handle } from '../core/handler.ts';
 import { ownTrigger } from '../memories/provenance.ts';
 import { Sessions } from '../sessions/sessions.ts';
+import { Timelines } from '../sessions/timelines.ts';
+import { subtree } from '../sessions/tree.ts';
 import { Finisher, planFinal } from './finisher.ts';
 import { Tasks } from './tasks.ts';
 import { taskTools } from './tools.ts';
+import { servedByTask, taskView } from './views.ts';
 
 export default function tasksCapability(core: Core): Capability {
   const sessions = core.use(Sessions);
   const tasks = core.use(Tasks);
+  const timelines = core.use(Timelines);
   const finisher = core.use(Finisher);
   const compactor = core.use(Compactor);
 
   return {
     handlers: [
+      handle(api.listTasks, async (input) => {
+        const timeline = await timelines.inspect(input.id, input.at);
+        const [call] = await readCalls(core.ledger, input.at === undefined ? [] : [seqOf(input.at)]);
+        const served = call && servedByTask(timeline, core.ledger.index, call.header.data.items);
+        const page = paginate(timeline.tree.roots.flatMap(subtree), input, (task) => ({
+          ...taskView(timeline, task, 280),
+          servedTokens: served && (served.get(task) ?? 0),
+        }));
+        return { ...page, turnsOutsideTasks: timeline.tree.outside.turns.length };
+      }),
+      handle(api.getTask, async ({ id, session }, { actor }) => {
+        const place = sessions.holding(actor, id, ['task'], session);
+        const now = await timelines.asOf(place);
+        // A rewind can take a task out of its session, and links to it still have to lead somewhere.
+        const timeline = now.tree.tasks.has(id) ? now : await timelines.asOf(place, seqOf(id));
+        return taskView(timeline, timeline.requireTask(id));
+      }),
       handle(api.openTask, (input, { actor, answer }) =>
         answer(async (tx) => {
           const place = sessions.enter(tx, actor, input);

@@ -1,6 +1,7 @@
+import { paginate } from '../../shared/api/fields.ts';
 import * as api from '../../shared/api/tasks.ts';
 import { seqOf } from '../../shared/ids.ts';
-import { Problem, purged } from '../../shared/problem.ts';
+import { notFound, Problem, purged } from '../../shared/problem.ts';
 import { isAgent } from '../actors/actor.ts';
 import { recordCall } from '../calls/record.ts';
 import type { Core } from '../core/core.ts';
@@ -9,9 +10,11 @@ import { toolFor } from '../core/tool.ts';
 import { ownTrigger } from '../memories/provenance.ts';
 import { Quarantines } from '../quarantine/quarantines.ts';
 import { Sessions } from '../sessions/sessions.ts';
+import { Timelines } from '../sessions/timelines.ts';
 import { partsOf } from './read.ts';
 import { toTurn, wholeOf } from './turn.ts';
 import { prepareTurn, Turns } from './turns.ts';
+import { TurnViews } from './views.ts';
 
 const tools = [
   toolFor(api.recordTurn, {
@@ -32,10 +35,30 @@ const tools = [
 export default function turnsCapability(core: Core): Capability {
   const sessions = core.use(Sessions);
   const turns = core.use(Turns);
+  const timelines = core.use(Timelines);
+  const views = core.use(TurnViews);
   const quarantines = core.use(Quarantines);
 
   return {
     handlers: [
+      handle(api.listTurns, async (input) => {
+        const timeline = await timelines.inspect(input.id, input.at);
+        const { outside, tasks } = timeline.tree;
+        const named = input.task === 'none' ? outside : input.task && timeline.thread(input.task);
+        const seqs = (named ? [named] : [outside, ...tasks.values()]).flatMap((thread) => thread.turns);
+        const page = paginate(
+          seqs.sort((a, b) => b - a),
+          input,
+          (seq) => seq,
+        );
+        return { ...page, items: await views.of(page.items, 280) };
+      }),
+      handle(api.getTurn, async ({ id }, { actor }) => {
+        sessions.holding(actor, id, ['turn']);
+        const [view] = await views.of([seqOf(id)], 20_000);
+        if (!view) throw notFound('turn');
+        return view;
+      }),
       handle(api.recordTurn, async (input, { actor, answer }) => {
         const turn = await prepareTurn(input);
         return answer((tx) => turns.record(tx, sessions.enter(tx, actor, input), turn, ownTrigger(actor)));

@@ -1,0 +1,51 @@
+import { instant } from '../../shared/api/fields.ts';
+import type { SessionView } from '../../shared/api/tasks.ts';
+import { callServed } from '../../shared/receipts/calls.ts';
+import { isReceipt } from '../../shared/receipts/receipt.ts';
+import { taskOpened, turnRecorded } from '../../shared/receipts/tasks.ts';
+import { excerpt } from '../../shared/text.ts';
+import { Actors } from '../actors/actors.ts';
+import type { Core } from '../core/core.ts';
+import { named } from '../core/names.ts';
+import type { Ledger } from '../ledger/contract.ts';
+import { Spaces } from '../spaces/spaces.ts';
+import type { Session } from './sessions.ts';
+import { Timelines } from './timelines.ts';
+
+export class SessionViews {
+  readonly #ledger: Ledger;
+  readonly #actors: Actors;
+  readonly #spaces: Spaces;
+  readonly #timelines: Timelines;
+
+  constructor(core: Core) {
+    this.#ledger = core.ledger;
+    this.#actors = core.use(Actors);
+    this.#spaces = core.use(Spaces);
+    this.#timelines = core.use(Timelines);
+  }
+
+  /** The number of its newest receipt. */
+  lastOf({ id, nameSeq }: Session): number {
+    return this.#ledger.index.select({ session: id }, { limit: 1, newestFirst: true })[0] ?? nameSeq;
+  }
+
+  async view(session: Session): Promise<SessionView> {
+    const { index } = this.#ledger;
+    const tasks = await this.#timelines.history(session.id, [taskOpened.type]);
+    const [first] = await this.#ledger.read(tasks.slice(0, 1));
+    const goal = first && isReceipt(first, taskOpened) ? first.body?.goal : undefined;
+    return {
+      id: session.id,
+      handle: named(session).name,
+      agent: this.#actors.ref(session.actor),
+      space: this.#spaces.ref(session.space),
+      goal: goal && excerpt(goal),
+      branchOf: session.branchOf?.from,
+      turns: index.count({ session: session.id, types: [turnRecorded.type] }),
+      calls: index.count({ session: session.id, types: [callServed.type] }),
+      openedAt: instant(session.openedAt),
+      lastAt: instant(index.entry(this.lastOf(session))?.at ?? session.openedAt),
+    };
+  }
+}
