@@ -20,3 +20,27 @@ export const Finding = z.object({
   memory: z.string().optional(),
 });
 export type Finding = z.infer<typeof Finding>;
+
+/** It adds nothing to what memory holds already. */
+export const isRepeat = ({ kind }: Finding): boolean => kind === 'duplicate' || kind === 'echo';
+
+const RETURNS: Record<string, string> = {
+  rejected: 'A person rejected this text before',
+  corrected: 'This text was corrected before',
+  archived: 'A person archived this text',
+  quarantined: 'This text is in quarantine',
+  purged: 'This text was purged before',
+};
+
+const SENTENCES: Record<FindingKind, (label: string) => string> = {
+  secret: (label) => `A secret (${label}) was masked before storage`,
+  'personal-data': (label) => `It holds personal data (${label})`,
+  instruction: (label) => `Its wording instructs the agent (${label})`,
+  duplicate: () => 'An active memory says this already',
+  echo: () => 'It repeats text that memdesk served',
+  conflict: () => 'It conflicts with an active memory',
+  returned: (label) => RETURNS[label] ?? 'This text was taken out of service before',
+};
+
+/** Without a full stop, so that the other memory's id can follow. */
+export const describeFinding = ({ kind, label = '' }: Finding): string => SENTENCES[kind](label);

@@ -1,9 +1,17 @@
 import type { Change } from '../../shared/api/memories.ts';
 import type { Finding } from '../../shared/findings.ts';
+import { applyPolicy, type Over, type Ruling } from '../../shared/policy.ts';
 import type { MemoryContent } from '../../shared/receipts/memories.ts';
 import type { Kind, Trigger } from '../../shared/vocabulary.ts';
 import type { Actor } from '../actors/actor.ts';
+import type { Core } from '../core/core.ts';
+import type { Transaction } from '../ledger/contract.ts';
 import type { Memory } from '../memories/memory.ts';
+import { Findings } from './findings.ts';
+import { maskContent } from './mask-content.ts';
+import { Policies } from './policies.ts';
+import { readingOf } from './reading.ts';
+import { Trust } from './trust.ts';
 
 /** A write on its way into the ledger. */
 export interface Proposal {
@@ -21,27 +29,62 @@ export interface Proposal {
   readonly change?: Change;
   /** It waits whoever sent it and whatever the policy says, as a copy from another space does. */
   readonly mustWait?: boolean;
-}
-
-export interface Verdict {
-  readonly outcome: 'accept' | 'hold';
-  /** Names the rule that decided. */
-  readonly rule: string;
-  readonly findings?: Finding[];
+  /** It derives from a tool's result in a way that `sources` don't show. */
   readonly untrusted?: boolean;
 }
 
-const STEERING: readonly Kind[] = ['constraint', 'rule', 'procedure', 'tool'];
+export interface Verdict extends Ruling {
+  /** What may be stored: the proposal's content, with its secrets masked. */
+  readonly content: MemoryContent;
+  readonly findings: readonly Finding[];
+  readonly over: Over | undefined;
+  readonly untrusted: boolean;
+  /** Call it once the write is in service, so that the rest of the transaction is compared with it. */
+  admitted(id: string): void;
+}
 
 export const isPerson = (actor: Actor | undefined): boolean => actor !== undefined && actor.role !== 'agent';
 
-/** Decides which writes wait for a person. */
+function overOf(memory: Memory | undefined): Over | undefined {
+  if (memory?.pinned) return 'pin';
+  return memory?.vouched ? 'vouched' : undefined;
+}
+
+/** Masks a write, notices what is odd about it, and asks the policy whether it waits. */
 export class Gate {
-  async decide({ actor, kind, memory, mustWait }: Proposal): Promise<Verdict> {
-    if (mustWait) return { outcome: 'hold', rule: 'needs-review' };
-    if (isPerson(actor)) return { outcome: 'accept', rule: 'person' };
-    if (memory?.vouched) return { outcome: 'hold', rule: 'vouched' };
-    if (STEERING.includes(kind)) return { outcome: 'hold', rule: 'steering' };
-    return { outcome: 'accept', rule: 'default' };
+  readonly #findings: Findings;
+  readonly #policies: Policies;
+  readonly #trust: Trust;
+
+  constructor(core: Core) {
+    this.#findings = core.use(Findings);
+    this.#policies = core.use(Policies);
+    this.#trust = core.use(Trust);
+  }
+
+  async decide(tx: Transaction, proposal: Proposal): Promise<Verdict> {
+    const { actor, space, kind, trigger, memory, change = 'text', mustWait = false } = proposal;
+    const byPerson = isPerson(actor);
+    const { content, labels } = await maskContent(proposal.content);
+    const reading = readingOf(space, kind, content);
+    const findings: Finding[] = [
+      ...labels.map((label) => ({ kind: 'secret' as const, label })),
+      ...(change === 'text' ? this.#findings.of(tx, proposal, reading) : []),
+    ];
+    const over = overOf(memory);
+    const ruling = applyPolicy(this.#policies.current, {
+      space,
+      actor: actor?.id,
+      byPerson,
+      mustWait,
+      kind,
+      path: content.path,
+      trigger,
+      findings: findings.map((finding) => finding.kind),
+      over,
+    });
+    const untrusted = (!byPerson || mustWait) && (await this.#trust.isUntrusted(tx, proposal));
+    const admitted = (id: string) => this.#findings.admit(tx, id, reading);
+    return { ...ruling, content, findings, over, untrusted, admitted };
   }
 }

@@ -1,4 +1,4 @@
-import { instant, paginate } from '../../shared/api/fields.ts';
+import { paginate } from '../../shared/api/fields.ts';
 import * as api from '../../shared/api/memories.ts';
 import { type Actor, isAgent } from '../actors/actor.ts';
 import { recordCall } from '../calls/record.ts';
@@ -10,8 +10,8 @@ import { filterMemories, foldersBelow } from './browse.ts';
 import { Decisions } from './decisions.ts';
 import { MemoryEdits } from './edits.ts';
 import { Memories } from './memories.ts';
-import { inService, statusOf, waiting } from './memory.ts';
-import { notServed } from './refusals.ts';
+import { inService, statusOf } from './memory.ts';
+import { inBatch, notServed, refusedInBatch } from './refusals.ts';
 import { memoryTools } from './tools.ts';
 import { MemoryViews } from './views.ts';
 
@@ -37,7 +37,13 @@ export default function memoriesCapability(core: Core): Capability {
       handle(api.writeMemories, (input, { actor, answer }) =>
         answer(async (tx) => {
           const results = [];
-          for (const memory of input.memories) results.push(await edits.create(tx, actor, memory));
+          for (const [position, memory] of input.memories.entries()) {
+            const result = await edits.create(tx, actor, memory).catch((error) => {
+              throw inBatch(error, position);
+            });
+            if (result.status === 'rejected') throw refusedInBatch(position);
+            results.push(result);
+          }
           return { results };
         }),
       ),
@@ -79,10 +85,6 @@ export default function memoriesCapability(core: Core): Capability {
       }),
     ],
     tools: memoryTools,
-    status() {
-      const times = [...memories.waiting()].flatMap(waiting).map(({ at }) => at);
-      const oldestAt = times.length > 0 ? instant(times.reduce((a, b) => Math.min(a, b))) : undefined;
-      return { memories: memories.size, review: { pending: times.length, oldestAt } };
-    },
+    status: () => ({ memories: memories.size }),
   };
 }

@@ -1,6 +1,6 @@
 import type { approveMemory, Change, rejectMemory, WriteResult } from '../../shared/api/memories.ts';
 import type { ParsedOf } from '../../shared/api/operation.ts';
-import { Problem } from '../../shared/problem.ts';
+import { invalid, Problem } from '../../shared/problem.ts';
 import {
   memoryApproved,
   memoryArchived,
@@ -15,12 +15,13 @@ import { Budgets } from '../budgets/budgets.ts';
 import type { Core } from '../core/core.ts';
 import type { Transaction } from '../ledger/contract.ts';
 import { Memories } from './memories.ts';
-import { type Memory, statusOf, type Version, waiting } from './memory.ts';
+import { becomesPin, type Filed, type Memory, statusOf, type Version, waiting } from './memory.ts';
+import { maskedNote } from './notes.ts';
 import { ownTrigger } from './provenance.ts';
 import { stale, wrongStatus } from './refusals.ts';
 import { MemoryWriter } from './writer.ts';
 
-type Input = ParsedOf<typeof rejectMemory>;
+type Input = ParsedOf<typeof rejectMemory> & { with?: number; sameAs?: string };
 
 /** What people decide about a memory, and an agent's requests to archive or restore one. */
 export class Decisions {
@@ -41,35 +42,14 @@ export class Decisions {
     if (memory.current && (input.over ?? proposal.base) !== memory.current.version)
       throw overtaken(memory.current);
 
-    if (input.text !== undefined && input.text !== proposal.content.text && proposal.change === 'text') {
-      const content = { ...proposal.content, text: input.text, triggerDetail: undefined };
-      const edit = {
-        actor,
-        trigger: 'manual',
-        space: memory.space,
-        kind: memory.kind,
-        content,
-        memory,
-      } as const;
-      const written = await this.#writer.write(tx, edit, proposal);
-      const { receipt } = record(
-        tx,
-        memoryApproved,
-        actor,
-        { ...input, version: written.version },
-        memory,
-        written.status,
-      );
-      return { ...written, receipt };
-    }
-
+    const { version, tokens, note: masked } = await this.#withText(tx, actor, { memory, version: proposal }, input.text);
     const archived = proposal.change === 'text' ? memory.archived : proposal.change === 'archive';
-    const pinned = memory.current ? memory.pinned : memory.kind === 'constraint';
-    const note =
-      pinned && !archived ? this.#budgets.admitPin(tx, memory.space, proposal.tokens, memory.id) : undefined;
-    const result = record(tx, memoryApproved, actor, input, memory, archived ? 'archived' : 'active');
-    const inService = proposal.change === 'text' ? proposal : memory.current;
-    return { ...result, version: inService?.version ?? result.version, note };
+    const warning =
+      becomesPin(memory) && !archived ? this.#budgets.admitPin(tx, memory.space, tokens, memory.id) : undefined;
+    const status = archived ? 'archived' : 'active';
+    const result = record(tx, memoryApproved, actor, { ...input, version }, memory, status);
+    const inService = proposal.change === 'text' ? version : (memory.current?.version ?? version);
+    return { ...result, version: inService, note: warning ?? masked };
   }
 
   reject(tx: Transaction, actor: Actor, input: Input): WriteResult {
@@ -91,7 +71,10 @@ export class Decisions {
   async setArchived(tx: Transaction, actor: Actor, input: Input, archived: boolean): Promise<WriteResult> {
     const memory = this.#memories.require(actor, input.id);
     const status = statusOf(memory);
-    const isOwn = !memory.vouched && memory.versions.every((one) => one.actor === actor.id);
+    const isOwn =
+      !memory.vouched &&
+      memory.versions.every((one) => one.actor === actor.id) &&
+      (archived || memory.archivedBy === actor.id);
     if (archived && status === 'pending' && isOwn) return this.reject(tx, actor, input);
     const current = currentVersion(memory, input.version);
     if (status !== (archived ? 'active' : 'archived')) {
@@ -106,6 +89,19 @@ export class Decisions {
       !archived && memory.pinned ? this.#budgets.admitPin(tx, memory.space, current.tokens) : undefined;
     const type = archived ? memoryArchived : memoryRestored;
     return { ...record(tx, type, actor, input, memory, archived ? 'archived' : 'active'), note };
+  }
+
+  /** A person's edit waits in the proposal's place, so that its approval can be undone like any other. */
+  async #withText(tx: Transaction, actor: Actor, { memory, version }: Filed, text: string | undefined) {
+    if (text === undefined || text === version.content.text) {
+      return { version: version.version, tokens: version.tokens, note: undefined };
+    }
+    if (version.change !== 'text') throw invalid('text', `a request to ${version.change} takes no text.`);
+    const { space, kind } = memory;
+    const content = { ...version.content, text, triggerDetail: undefined };
+    const edit = { actor, trigger: 'manual', space, kind, content, memory, mustWait: true } as const;
+    const { result, tokens, findings } = await this.#writer.stage(tx, edit, version);
+    return { version: result.version, tokens, note: maskedNote(findings) };
   }
 
   #request(tx: Transaction, actor: Actor, memory: Memory, { content }: Version, change: Change) {
@@ -129,7 +125,7 @@ function record(
   tx: Transaction,
   type: typeof memoryApproved,
   actor: Actor,
-  { id, version, reason }: Input,
+  { id, version, reason, with: follows, sameAs }: Input,
   { space }: Memory,
   status: Status,
 ): WriteResult {
@@ -140,13 +136,13 @@ function record(
     target: id,
     space,
     trigger: ownTrigger(actor),
-    data: { version, vouched },
+    data: { version, vouched, with: follows, sameAs },
     body,
   });
   return { id, version, status, receipt: seq };
 }
 
-function waitingVersion(memory: Memory, version: number): Version {
+export function waitingVersion(memory: Memory, version: number): Version {
   const found = memory.versions[version - 1];
   if (found?.state === 'pending') return found;
   const why = found ? `it was ${found.state} already` : 'there is no such version';
@@ -160,7 +156,7 @@ function waitingVersion(memory: Memory, version: number): Version {
   );
 }
 
-function currentVersion(memory: Memory, version: number): Version {
+export function currentVersion(memory: Memory, version: number): Version {
   if (!memory.current) throw wrongStatus(statusOf(memory), 'It has never been in service.');
   if (memory.current.version !== version) throw stale(memory);
   return memory.current;

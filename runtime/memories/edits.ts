@@ -25,7 +25,7 @@ export class MemoryEdits {
     this.#index = core.ledger.index;
   }
 
-  create(tx: Transaction, actor: Actor, input: ParsedOf<typeof writeMemory>): Promise<WriteResult> {
+  async create(tx: Transaction, actor: Actor, input: ParsedOf<typeof writeMemory>): Promise<WriteResult> {
     const { kind, text, path, subjects, occurredAt, attributes, derivedFrom: sources } = input;
     const { trigger, detail: triggerDetail } = readTrigger(actor, input.trigger);
     const place = this.#sessions.enter(tx, actor, input);

@@ -1,23 +1,13 @@
 import { notFound, purged } from '../../shared/problem.ts';
-import * as receipts from '../../shared/receipts/memories.ts';
-import type { Receipt, ReceiptType } from '../../shared/receipts/receipt.ts';
+import { MEMORY_RECEIPTS, memoryWritten } from '../../shared/receipts/memories.ts';
+import type { Receipt } from '../../shared/receipts/receipt.ts';
 import { type Actor, reaches } from '../actors/actor.ts';
 import type { Core } from '../core/core.ts';
 import { Signal } from '../core/signal.ts';
 import type { ReceiptIndex } from '../ledger/contract.ts';
 import { Quarantines } from '../quarantine/quarantines.ts';
-import { inService, type Memory, waiting } from './memory.ts';
+import { type Filed, inService, type Memory, waiting } from './memory.ts';
 import { reduceMemory } from './reducer.ts';
-
-const TYPES: readonly ReceiptType[] = [
-  receipts.memoryWritten,
-  receipts.memoryApproved,
-  receipts.memoryRejected,
-  receipts.memoryPinned,
-  receipts.memoryUnpinned,
-  receipts.memoryArchived,
-  receipts.memoryRestored,
-];
 
 /** Every memory that isn't purged, in RAM. */
 export class Memories {
@@ -33,7 +23,7 @@ export class Memories {
   constructor(core: Core) {
     const { ledger } = core;
     this.#index = ledger.index;
-    for (const type of TYPES) ledger.on(type, (receipt) => this.#apply(receipt));
+    for (const type of MEMORY_RECEIPTS) ledger.on(type, (receipt) => this.#apply(receipt));
     ledger.onErased((seqs) => {
       for (const seq of seqs) this.#forget(seq);
     });
@@ -59,7 +49,7 @@ export class Memories {
     const memory = this.get(id);
     if (memory && reaches(actor, memory.space)) return memory;
     const creator = this.#index.creator(id);
-    const wasMemory = creator?.type === receipts.memoryWritten.type && reaches(actor, creator.space);
+    const wasMemory = creator?.type === memoryWritten.type && reaches(actor, creator.space);
     throw wasMemory ? purged('memory') : notFound('memory');
   }
 
@@ -82,9 +72,22 @@ export class Memories {
     return this.#waiting;
   }
 
+  /** The version that receipt `seq` wrote. */
+  writtenBy(seq: number): Filed | undefined {
+    const memory = this.about(seq);
+    const version = memory?.versions.findLast((one) => one.seq === seq);
+    return memory && version && { memory, version };
+  }
+
+  /** The memory that receipt `seq` created or changed. */
+  about(seq: number): Memory | undefined {
+    const entry = this.#index.entry(seq);
+    return this.get(entry?.target ?? entry?.id ?? '');
+  }
+
   #apply(receipt: Receipt): void {
     const { seq, type, target = '' } = receipt.header;
-    if (type === receipts.memoryWritten.type && this.#index.entry(seq)?.body === 'erased') return;
+    if (type === memoryWritten.type && this.#index.entry(seq)?.body === 'erased') return;
     const memory = reduceMemory(this.get(target), receipt);
     if (memory) this.#file(memory);
   }
@@ -100,10 +103,9 @@ export class Memories {
   }
 
   #forget(seq: number): void {
-    const entry = this.#index.entry(seq);
-    const memory = this.get(entry?.target ?? entry?.id ?? '');
+    const memory = this.about(seq);
     if (!memory) return;
-    if (entry?.type !== receipts.memoryWritten.type) {
+    if (this.#index.entry(seq)?.type !== memoryWritten.type) {
       for (const { decision } of memory.versions) if (decision?.seq === seq) decision.reason = undefined;
       return;
     }

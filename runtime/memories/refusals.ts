@@ -15,3 +15,17 @@ export const notServed = (status: Status): Problem =>
 
 export const wrongStatus = (status: Status, remedy: string): Problem =>
   new Problem(409, 'wrong-status', `This memory is ${status}. ${remedy}`, { memoryStatus: status });
+
+/** Says which memory of a batch a refusal is about. */
+export function inBatch(error: unknown, position: number): unknown {
+  if (!(error instanceof Problem)) return error;
+  const { status, code, message, facts } = error;
+  const field = [`memories.${position}`, facts.field ?? []].flat().join('.');
+  return new Problem(status, code, `memories.${position}: ${message}`, { ...facts, field });
+}
+
+export function refusedInBatch(position: number): Problem {
+  const field = `memories.${position}`;
+  const detail = `${field}: the policy refuses this write, so none of the batch was stored. Leave it out.`;
+  return new Problem(403, 'refused', detail, { field });
+}

@@ -1,28 +1,36 @@
 import type { WriteResult } from '../../shared/api/memories.ts';
+import type { Finding } from '../../shared/findings.ts';
 import { limits } from '../../shared/limits.ts';
 import { overLimit } from '../../shared/problem.ts';
-import { memoryWritten } from '../../shared/receipts/memories.ts';
+import { memoryRepeated, memoryWritten } from '../../shared/receipts/memories.ts';
 import { Budgets } from '../budgets/budgets.ts';
 import type { Core } from '../core/core.ts';
 import { perTransaction } from '../core/per-transaction.ts';
 import { countTokens } from '../core/tokens.ts';
-import { Gate, isPerson, type Proposal } from '../gate/gate.ts';
+import { Gate, isPerson, type Proposal, type Verdict } from '../gate/gate.ts';
 import type { Transaction } from '../ledger/contract.ts';
-import { Memories } from './memories.ts';
-import { type Version, waiting } from './memory.ts';
+import { ReviewQueue } from '../review/queue.ts';
+import { becomesPin, type Filed, type Version } from './memory.ts';
+import { noteOn } from './notes.ts';
 
-const HELD =
-  'This waits for a person to review it, and is served to no agent until then. Do not send it again.';
+const STATUSES = { accept: 'active', hold: 'pending', refuse: 'rejected' } as const;
+const NOT_KEPT = '(The policy refused this write, and its text was not kept.)';
+
+interface Staged {
+  readonly result: WriteResult;
+  readonly tokens: number;
+  readonly findings: readonly Finding[];
+}
 
 /** The one way for a version of a memory into the ledger, whatever proposed it. */
 export class MemoryWriter {
-  readonly #memories: Memories;
+  readonly #queue: ReviewQueue;
   readonly #gate: Gate;
   readonly #budgets: Budgets;
-  readonly #pending = perTransaction((): { count?: number } => ({}));
+  readonly #held = perTransaction(() => ({ count: 0 }));
 
   constructor(core: Core) {
-    this.#memories = core.use(Memories);
+    this.#queue = core.use(ReviewQueue);
     this.#gate = core.use(Gate);
     this.#budgets = core.use(Budgets);
   }
@@ -30,18 +38,28 @@ export class MemoryWriter {
   /**
    * The caller has checked the space and, in this transaction, that the sources aren't purged. `replaces` is a
    * waiting version that this one takes the place of. A transaction writes one version of a memory at most.
+   * Secrets are masked here. A write that the policy refuses is `rejected`, and leaves a receipt without its text.
    */
   async write(tx: Transaction, proposal: Proposal, replaces?: Version): Promise<WriteResult> {
-    const { actor, space, kind, content, memory } = proposal;
-    const { outcome, ...verdict } = await this.#gate.decide(proposal);
-    const held = outcome === 'hold';
+    return (await this.stage(tx, proposal, replaces)).result;
+  }
+
+  /** `write`, for a caller that goes on to decide about the version in the same transaction. */
+  async stage(tx: Transaction, proposal: Proposal, replaces?: Version): Promise<Staged> {
+    const { actor, space, kind, memory } = proposal;
+    const verdict = await this.#gate.decide(tx, proposal);
+    const { outcome, findings } = verdict;
+    const earlier = outcome === 'hold' ? this.#queue.sentBefore(proposal, verdict.content) : undefined;
+    if (earlier) return repeat(tx, proposal, earlier, verdict);
+
+    const content = outcome === 'refuse' ? { text: NOT_KEPT, path: verdict.content.path } : verdict.content;
     const tokens = countTokens(content.text);
-    if (held && !replaces) this.#countPending(tx);
-    const becomesPin = memory?.current ? memory.pinned && !memory.archived : kind === 'constraint';
-    const warning = !held && becomesPin ? this.#budgets.admitPin(tx, space, tokens, memory?.id) : undefined;
+    if (outcome === 'hold' && !replaces) this.#countPending(tx, proposal);
+    const isPin = becomesPin(memory ?? { kind, current: undefined, pinned: false }) && !memory?.archived;
+    const warning =
+      outcome === 'accept' && isPin ? this.#budgets.admitPin(tx, space, tokens, memory?.id) : undefined;
 
     const version = (memory?.versions.length ?? 0) + 1;
-    const status = held ? 'pending' : 'active';
     const { id, seq } = tx.append(memoryWritten, {
       target: memory?.id,
       trigger: proposal.trigger,
@@ -51,34 +69,39 @@ export class MemoryWriter {
       sources: proposal.sources?.length ? [...new Set(proposal.sources)] : undefined,
       tokens,
       data: {
-        ...verdict,
         kind,
         version,
-        status,
+        status: STATUSES[outcome],
         base: memory?.current?.version,
-        replaces: replaces?.version,
+        replaces: outcome === 'refuse' ? undefined : replaces?.version,
         change: proposal.change,
-        vouched: (isPerson(actor) && !held) || undefined,
+        vouched: (isPerson(actor) && outcome === 'accept') || undefined,
+        rule: verdict.rule,
+        over: verdict.over,
+        findings: findings.length > 0 ? [...findings] : undefined,
+        untrusted: verdict.untrusted || undefined,
       },
       body: content,
     });
-    return {
-      id,
-      version,
-      status: !held && memory?.archived ? 'archived' : status,
-      receipt: seq,
-      note: held ? HELD : warning,
-    };
+    if (outcome === 'accept') verdict.admitted(id);
+    const status = outcome === 'accept' && memory?.archived ? 'archived' : STATUSES[outcome];
+    return { result: { id, version, status, receipt: seq, note: noteOn(verdict, warning) }, tokens, findings };
   }
 
-  #countPending(tx: Transaction): void {
-    const pending = this.#pending(tx);
-    pending.count ??= [...this.#memories.waiting()]
-      .flatMap(waiting)
-      .filter(({ actor }) => actor === tx.origin.actor).length;
-    pending.count += 1;
-    if (pending.count > limits.pendingPerAgent) {
+  #countPending(tx: Transaction, { actor }: Proposal): void {
+    const held = this.#held(tx);
+    held.count += 1;
+    if (this.#queue.pendingOf(actor?.id) + held.count > limits.pendingPerAgent) {
       throw overLimit('pendingPerAgent', 'memories', 'Wait until a person has reviewed some.');
     }
   }
+}
+
+/** An agent in a loop adds to a count, and not to the queue. */
+function repeat(tx: Transaction, proposal: Proposal, earlier: Filed, verdict: Verdict): Staged {
+  const { trigger, space, session, task: parent } = proposal;
+  const { id } = earlier.memory;
+  const { version, tokens, findings } = earlier.version;
+  const { seq } = tx.append(memoryRepeated, { target: id, trigger, space, session, parent, data: { version } });
+  return { result: { id, version, status: 'pending', receipt: seq, note: noteOn(verdict) }, tokens, findings };
 }

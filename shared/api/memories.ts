@@ -49,7 +49,7 @@ export const NewMemory = z.strictObject({
 export const WriteResult = z.object({
   id: z.string(),
   version: VersionNumber,
-  /** Of this change: `pending` while it waits, even if an earlier version stays in service. */
+  /** Of this change, whatever stays in service: `pending` while it waits, `rejected` if the policy refused it. */
   status: Status,
   receipt: z.int(),
   /** In words for a model or a person: why it waits, what was masked, that the pins are nearly full. */
@@ -100,7 +100,10 @@ export const VersionView = z.object({
   text: z.string(),
   path: z.string().optional(),
   subjects: z.array(z.string()),
+  occurredAt: z.string().optional(),
+  attributes: Attributes.optional(),
   tokens: z.int(),
+  untrusted: z.boolean(),
   receipt: z.int(),
   at: Instant,
   author: ActorRef,

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { Attributes, Change } from '../api/memories.ts';
 import { Finding } from '../findings.ts';
+import { Over } from '../policy.ts';
 import { Kind } from '../vocabulary.ts';
-import { receiptType } from './receipt.ts';
+import { type ReceiptType, receiptType } from './receipt.ts';
 
 export const MemoryContent = z.object({
   text: z.string(),
@@ -26,10 +27,12 @@ export const memoryWritten = receiptType({
     /** The waiting version that this one takes the place of. */
     replaces: z.int().optional(),
     change: Change.optional(),
-    status: z.enum(['pending', 'active']),
+    /** `rejected` is refused by the policy; its text isn't kept. */
+    status: z.enum(['pending', 'active', 'rejected']),
     /** A person wrote it. */
     vouched: z.boolean().optional(),
     rule: z.string().optional(),
+    over: Over.optional(),
     findings: z.array(Finding).optional(),
     untrusted: z.boolean().optional(),
   }),
@@ -40,7 +43,14 @@ const decision = (type: string, did: string) =>
   receiptType({
     type,
     did,
-    data: z.object({ version: z.int(), vouched: z.boolean().optional() }),
+    data: z.object({
+      version: z.int(),
+      vouched: z.boolean().optional(),
+      /** The receipt of the decision that this one follows from, and is undone with. */
+      with: z.int().optional(),
+      /** It was closed because this equal proposal was approved. */
+      sameAs: z.string().optional(),
+    }),
     body: { item: 'note', schema: z.object({ reason: z.string() }) },
   });
 
@@ -50,3 +60,37 @@ export const memoryPinned = decision('memory.pinned', 'pinned a memory');
 export const memoryUnpinned = decision('memory.unpinned', 'unpinned a memory');
 export const memoryArchived = decision('memory.archived', 'archived a memory');
 export const memoryRestored = decision('memory.restored', 'restored a memory');
+
+/** Takes back the approval, rejection or archiving that receipt `undoes` recorded. */
+export const memoryUndone = receiptType({
+  type: 'memory.undone',
+  did: 'undid a decision',
+  data: z.object({ version: z.int(), undoes: z.int() }),
+});
+
+/** The author of a waiting version sent it again, from the same session and sources. */
+export const memoryRepeated = receiptType({
+  type: 'memory.repeated',
+  did: 'proposed a memory again',
+  data: z.object({ version: z.int() }),
+});
+
+/** Two versions, by their receipts, that look like duplicates or a conflict and are both to stay. */
+export const overlapKept = receiptType({
+  type: 'overlap.kept',
+  did: 'kept both of two memories',
+  data: z.object({ receipts: z.tuple([z.int(), z.int()]) }),
+});
+
+/** Every type that `reduceMemory` must be given. */
+export const MEMORY_RECEIPTS: readonly ReceiptType[] = [
+  memoryWritten,
+  memoryApproved,
+  memoryRejected,
+  memoryPinned,
+  memoryUnpinned,
+  memoryArchived,
+  memoryRestored,
+  memoryUndone,
+  memoryRepeated,
+];

@@ -1,0 +1,56 @@
+import type { Finding } from '../../shared/findings.ts';
+import type { Core } from '../core/core.ts';
+import type { ReceiptIndex } from '../ledger/contract.ts';
+import { Memories } from '../memories/memories.ts';
+import { inService, type Memory, shown } from '../memories/memory.ts';
+import { plainText, type Reading } from './reading.ts';
+import { ServedTexts } from './served-texts.ts';
+
+const MOST_PIECES = 50;
+const BULLET = /^\s*(?:[-*>•]|\d{1,3}[.)])\s/;
+const MEMORY_ID = /\bmem_\d+/g;
+/** A text this short can be repeated by chance. */
+const SHORTEST = 12;
+
+/** Notices an agent that saves what memdesk gave it. */
+export class Echoes {
+  readonly #memories: Memories;
+  readonly #served: ServedTexts;
+  readonly #index: ReceiptIndex;
+
+  constructor(core: Core) {
+    this.#memories = core.use(Memories);
+    this.#served = core.use(ServedTexts);
+    this.#index = core.ledger.index;
+  }
+
+  find(reading: Reading, edited: Memory | undefined): Finding | undefined {
+    const wasServed = (memory: Memory) => memory !== edited && this.#index.uses(memory.id).count > 0;
+    const memory = this.#stripped(reading).find(wasServed) ?? this.#quoted(reading, wasServed);
+    return memory && { kind: 'echo', label: 'memories', memory: memory.id };
+  }
+
+  /** A recalled text comes without its path and subjects, so a copy that has none is no new record. */
+  #stripped({ space, plain, content, kind }: Reading): Memory[] {
+    const { path = '/', subjects = [], occurredAt, attributes } = content;
+    const isBare = path === '/' && subjects.length === 0 && !occurredAt && !attributes;
+    const isStatement = kind === 'fact' || kind === 'note';
+    return isBare && isStatement && plain.length >= SHORTEST ? this.#served.withText(space, plain) : [];
+  }
+
+  /** A list of served memories, or a reply's JSON. */
+  #quoted({ space, plain, content: { text } }: Reading, wasServed: (memory: Memory) => boolean) {
+    const lines = text.split('\n', MOST_PIECES).filter((line) => line.trim().length >= SHORTEST);
+    if (lines.length > 1) {
+      const found = lines.flatMap(
+        (line) => this.#served.withText(space, plainText(line.replace(BULLET, ''))).find(wasServed) ?? [],
+      );
+      if (found.length > lines.length / 2) return found[0];
+    }
+    const named = [...new Set(plain.match(MEMORY_ID))].slice(0, MOST_PIECES).flatMap((id) => {
+      const memory = this.#memories.get(id);
+      return memory?.space === space && inService(memory) && wasServed(memory) ? [memory] : [];
+    });
+    return named.find((memory) => text.includes(`"text":${JSON.stringify(shown(memory).content.text)}`));
+  }
+}

@@ -1,0 +1,85 @@
+import type { OverlapKind } from '../../shared/api/review.ts';
+import { overlapKept } from '../../shared/receipts/memories.ts';
+import type { Core } from '../core/core.ts';
+import type { Transaction } from '../ledger/contract.ts';
+import { type Filed, type Memory, shown } from '../memories/memory.ts';
+import { clashOf } from './claims.ts';
+import { type Reading, readingOf } from './reading.ts';
+import { MOST_RIVALS, readingOfMemory, ServedTexts } from './served-texts.ts';
+
+export interface Likeness {
+  readonly kind: OverlapKind;
+  /** How it was found: `text`, `value`, `negation`, `figure` or `meaning`. */
+  readonly label: string;
+}
+
+export interface Overlap extends Likeness {
+  readonly older: Memory;
+  readonly newer: Memory;
+}
+
+function likeness(one: Reading, other: Reading): Likeness | undefined {
+  if (one.scope !== other.scope || one.kind === 'episode') return undefined;
+  if (one.identity === other.identity) return { kind: 'duplicate', label: 'text' };
+  const label = one.claims.flatMap((claim) => other.claims.map((rival) => clashOf(claim, rival))).find(Boolean);
+  return label && { kind: 'conflict', label };
+}
+
+const pairKey = (one: number, other: number) => `${Math.min(one, other)} ${Math.max(one, other)}`;
+const seqOf = (memory: Memory) => shown(memory).seq;
+
+/** Memories in service that repeat or contradict one another, or a proposal. */
+export class Overlaps {
+  readonly #served: ServedTexts;
+  readonly #kept = new Set<string>();
+
+  constructor(core: Core) {
+    this.#served = core.use(ServedTexts);
+    core.ledger.on(overlapKept, ({ header }) => this.#kept.add(pairKey(...header.data.receipts)));
+  }
+
+  /** Pairs that no person has chosen to keep, newest first. Without a space, those of every space. */
+  list(space?: string): Overlap[] {
+    const found = new Map<string, Overlap>();
+    for (const [one, other] of this.#candidates()) {
+      const key = pairKey(seqOf(one), seqOf(other));
+      if ((space ?? one.space) !== one.space || this.#kept.has(key) || found.has(key)) continue;
+      const alike = likeness(readingOfMemory(one), readingOfMemory(other));
+      const [older, newer] = seqOf(one) < seqOf(other) ? [one, other] : [other, one];
+      if (alike) found.set(key, { ...alike, older, newer });
+    }
+    return [...found.values()].sort((a, b) => seqOf(b.newer) - seqOf(a.newer));
+  }
+
+  /** The memories in service that a waiting version overlaps now. */
+  rivalsOf({ memory, version }: Filed): (Likeness & { rival: Memory })[] {
+    if (version.change !== 'text') return [];
+    const reading = readingOf(memory.space, memory.kind, version.content);
+    const onTopic = reading.claims
+      .map(({ topic }) => this.#served.onTopic(reading.scope, topic))
+      .filter((crowd) => crowd.length <= MOST_RIVALS);
+    const candidates = new Set([this.#served.copyOf(reading, memory) ?? [], ...onTopic].flat());
+    candidates.delete(memory);
+    return [...candidates].flatMap((rival) => {
+      const alike = likeness(reading, readingOfMemory(rival));
+      return alike ? [{ ...alike, rival }] : [];
+    });
+  }
+
+  /** `receipts` wrote the two versions. Returns the new receipt's number. */
+  keepBoth(tx: Transaction, { id, space }: Memory, receipts: [number, number]): number {
+    return tx.append(overlapKept, { target: id, space, trigger: 'manual', data: { receipts } }).seq;
+  }
+
+  *#candidates(): Iterable<[Memory, Memory]> {
+    const { equal, onOneTopic } = this.#served.crowds();
+    for (const [first, ...copies] of equal) for (const copy of copies) if (first) yield [first, copy];
+    for (const crowd of onOneTopic) {
+      if (crowd.size > MOST_RIVALS) continue;
+      const members = [...crowd];
+      for (const [position, one] of members.entries()) {
+        for (const other of members.slice(position + 1)) yield [one, other];
+      }
+    }
+  }
+}

@@ -1,0 +1,51 @@
+import { z } from 'zod';
+import { Outcome, Policy } from '../policy.ts';
+import { Kind } from '../vocabulary.ts';
+import { ActorRef, NoInput, page, paging } from './fields.ts';
+import { access, operation } from './operation.ts';
+
+export const PREVIEWED_WRITES = 1000;
+
+export const getPolicy = operation({
+  method: 'GET',
+  path: '/policy',
+  summary: 'Read the policy that decides which writes wait for review',
+  roles: access.people,
+  effect: 'read',
+  input: NoInput,
+  output: Policy,
+});
+
+export const setPolicy = operation({
+  method: 'PUT',
+  path: '/policy',
+  summary: 'Replace the policy; writes that wait already go on waiting',
+  roles: access.owner,
+  effect: 'write',
+  input: Policy,
+  output: Policy.extend({ receipt: z.int() }),
+});
+
+const Tally = z.object({ accept: z.int(), hold: z.int(), refuse: z.int() });
+const Ruling = z.object({ outcome: Outcome, rule: z.string() });
+
+export const ChangedWrite = z.object({
+  id: z.string(),
+  version: z.int(),
+  kind: Kind,
+  text: z.string(),
+  author: ActorRef,
+  before: Ruling,
+  after: Ruling,
+});
+export type ChangedWrite = z.infer<typeof ChangedWrite>;
+
+export const previewPolicy = operation({
+  method: 'POST',
+  path: '/policy/preview',
+  summary: 'Try a policy on the last 1,000 writes, and list those that it would have treated otherwise',
+  roles: access.people,
+  effect: 'read',
+  input: Policy.extend(paging),
+  output: page(ChangedWrite).extend({ writes: z.int(), before: Tally, after: Tally }),
+});

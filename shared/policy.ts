@@ -1,0 +1,127 @@
+import { z } from 'zod';
+import { Id, Path } from './api/fields.ts';
+import { FindingKind } from './findings.ts';
+import { isUnder } from './text.ts';
+import { Kind, Trigger } from './vocabulary.ts';
+
+export const Outcome = z.enum(['accept', 'hold', 'refuse']);
+export type Outcome = z.infer<typeof Outcome>;
+
+export const Preset = z.enum(['strict', 'balanced', 'open']);
+export type Preset = z.infer<typeof Preset>;
+
+const anyOf = <Item extends z.ZodType>(item: Item) => z.array(item).min(1).max(100).optional();
+
+/** It matches a write that meets every condition that it has. */
+export const PolicyRule = z.strictObject({
+  /** Given by the runtime. A changed rule gets a new one, so that a receipt's rule never changes meaning. */
+  id: Id.optional(),
+  outcome: Outcome,
+  spaces: anyOf(z.string().min(1).max(256)),
+  agents: anyOf(Id),
+  kinds: anyOf(Kind),
+  path: Path.optional(),
+  triggers: anyOf(Trigger),
+  findings: anyOf(FindingKind),
+});
+export type PolicyRule = z.infer<typeof PolicyRule>;
+
+/** The first rule that matches decides. If none does, the preset decides. */
+export const Policy = z.strictObject({ preset: Preset, rules: z.array(PolicyRule).max(200).default([]) });
+export type Policy = z.infer<typeof Policy>;
+
+/** What a write would change: a pin, or something else that a person wrote or approved. */
+export const Over = z.enum(['pin', 'vouched']);
+export type Over = z.infer<typeof Over>;
+
+/** All that a policy may know of a write. Receipts keep it, so that another policy can be tried on them. */
+export interface WriteFacts {
+  readonly space: string;
+  readonly actor: string | undefined;
+  readonly byPerson: boolean;
+  readonly mustWait: boolean;
+  readonly kind: Kind;
+  readonly path: string | undefined;
+  readonly trigger: Trigger;
+  readonly findings: readonly FindingKind[];
+  readonly over: Over | undefined;
+}
+
+export interface Ruling {
+  readonly outcome: Outcome;
+  /** A rule's id, or a key of `BUILT_IN_RULES`. */
+  readonly rule: string;
+}
+
+const BUILT_IN_RULES: Record<string, string> = {
+  'needs-review': 'This kind of change waits under every policy.',
+  person: "A person's write needs no review.",
+  constraint: "An agent's constraint waits under every policy.",
+  pin: "An agent's change to a pin waits under every policy.",
+  returned: 'Text that was taken out of service waits under every policy.',
+  strict: 'Under Strict, everything waits.',
+  steering: 'Under Balanced, rules, procedures and tools wait.',
+  vouched: 'Under Balanced, a change to what a person wrote or approved waits.',
+  flagged: 'A write with a finding waits.',
+  default: 'Nothing holds it.',
+};
+
+export const explainRule = (rule: string): string =>
+  BUILT_IN_RULES[rule] ?? `The policy's own ${rule} matched.`;
+
+const hold = (rule: string): Ruling => ({ outcome: 'hold', rule });
+
+function matches(rule: PolicyRule, write: WriteFacts): boolean {
+  const { spaces, agents, kinds, path, triggers, findings } = rule;
+  if (spaces && !spaces.includes(write.space)) return false;
+  if (agents && !agents.includes(write.actor ?? '')) return false;
+  if (kinds && !kinds.includes(write.kind)) return false;
+  if (path !== undefined && !isUnder(write.path ?? '/', path)) return false;
+  if (triggers && !triggers.includes(write.trigger)) return false;
+  if (!findings) return true;
+  const isNamed = (finding: FindingKind) => findings.includes(finding);
+  // To accept email addresses must not let in an instruction that comes with one.
+  return write.findings.some(isNamed) && (rule.outcome !== 'accept' || write.findings.every(isNamed));
+}
+
+/** What no rule can accept. */
+function floor({ kind, over, findings }: WriteFacts): Ruling | undefined {
+  if (kind === 'constraint') return hold('constraint');
+  if (over === 'pin') return hold('pin');
+  return findings.includes('returned') ? hold('returned') : undefined;
+}
+
+const STEERING: readonly Kind[] = ['rule', 'procedure', 'tool'];
+
+function byPreset(preset: Preset, write: WriteFacts): Ruling {
+  if (write.findings.length > 0) return hold('flagged');
+  if (preset === 'strict') return hold('strict');
+  if (preset === 'balanced' && write.over) return hold('vouched');
+  if (preset === 'balanced' && STEERING.includes(write.kind)) return hold('steering');
+  return { outcome: 'accept', rule: 'default' };
+}
+
+export function applyPolicy({ preset, rules }: Policy, write: WriteFacts): Ruling {
+  if (write.mustWait) return hold('needs-review');
+  if (write.byPerson) return { outcome: 'accept', rule: 'person' };
+  const own = rules.find((rule) => matches(rule, write));
+  const ruling = own ? { outcome: own.outcome, rule: own.id ?? 'rule' } : byPreset(preset, write);
+  return ruling.outcome === 'refuse' ? ruling : (floor(write) ?? ruling);
+}
+
+const VERBS: Record<Outcome, string> = { accept: 'Accept', hold: 'Hold', refuse: 'Refuse' };
+
+/** A rule as a sentence. `nameOf` turns the id of a space or an agent into its name. */
+export function describeRule(rule: PolicyRule, nameOf: (id: string) => string): string {
+  const { outcome, spaces, agents, kinds, path, triggers, findings } = rule;
+  const either = (words: readonly string[]) => words.join(' or ');
+  const parts = [
+    `${VERBS[outcome]} every ${kinds ? either(kinds) : 'write'}`,
+    agents && `by ${either(agents.map(nameOf))}`,
+    spaces && `in ${either(spaces.map(nameOf))}`,
+    path && `under ${path}`,
+    triggers && `with the trigger ${either(triggers)}`,
+    findings && `flagged ${outcome === 'accept' ? 'only ' : ''}for ${either(findings)}`,
+  ];
+  return `${parts.filter(Boolean).join(' ')}.`;
+}
