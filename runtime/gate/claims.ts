@@ -16,7 +16,8 @@ const CHOSEN = /\b(?:favou?rite|preferred|default|primary) [\p{L} ]+$|\bname$/iu
 const SINGLE =
   /\b(?:age|birthday|birthplace|hometown|surname|nationality|address|time ?zone|employer|manager|job title|blood type|capital|ceo|deadline|port|version|region)(?: (?:of|for) .+)?$/i;
 const COPULA = /^(.{2,80}?) (?:is|are) (?:now )?(.{1,60})$/;
-const RELATION = /^(.{1,60}?) (?:now |currently )?(lives? in|works? (?:at|for)|(?:is|am) based in|was born (?:in|on)) (.{1,60})$/;
+const RELATION =
+  /^(.{1,60}?) (?:now |currently )?(lives? in|works? (?:at|for)|(?:is|am) based in|was born (?:in|on)) (.{1,60})$/;
 /** It describes the topic, or goes on to say more, where a value would name it. */
 const DESCRIBES =
   /^(?:an?|not|no|very|too|so|really|still|also|in|on|at|from|to|when|what|how|that|being|\w{4,}ed)\b|^\w+ing |,| (?:and|but|because|which|when) /;
@@ -48,7 +49,10 @@ const WHETHER = 'whether ';
 function polarClaim(sentence: string): Claim | undefined {
   const lower = fold(sentence).replace(/\bcan['’]t\b/, 'cannot');
   const negations = lower.match(NEGATION)?.length ?? 0;
-  const words = lower.replace(NEGATION, '').replace(/\b(?:do|does|always) |s\b/g, '').trim();
+  const words = lower
+    .replace(NEGATION, '')
+    .replace(/\b(?:do|does|always) |s\b/g, '')
+    .trim();
   if (negations > 1 || words.split(' ').length < 3) return undefined;
   return { topic: WHETHER + words, value: negations === 1 ? 'no' : 'yes' };
 }

@@ -42,7 +42,8 @@ export class Findings {
     // A person is told what a write overlaps, and needs no warning of their own wording.
     if (isPersonId(actor?.id)) return overlaps;
     const echo = duplicate || reading.kind === 'episode' ? undefined : this.#echoes.find(reading, memory);
-    const returned = this.#purged(reading, unmasked.text) ?? (duplicate ? undefined : this.#retired.find(reading, memory));
+    const returned =
+      this.#purged(reading, unmasked.text) ?? (duplicate ? undefined : this.#retired.find(reading, memory));
     return [...inWording(reading, memory), ...overlaps, echo, returned].filter((one) => one !== undefined);
   }
 
@@ -67,8 +68,13 @@ export class Findings {
       const served = this.#served.onTopic(reading.scope, claim.topic).filter((memory) => memory !== edited);
       const staged = this.#admitted(tx).byTopic.get(reading.scope + claim.topic) ?? [];
       if (served.length + staged.length > MOST_RIVALS) return [];
-      const rivals = [...served.map((memory) => ({ id: memory.id, reading: readingOfMemory(memory) })), ...staged];
-      return rivals.filter((rival) => rival.reading.scope === reading.scope).flatMap((rival) => conflict(claim, rival));
+      const rivals = [
+        ...served.map((memory) => ({ id: memory.id, reading: readingOfMemory(memory) })),
+        ...staged,
+      ];
+      return rivals
+        .filter((rival) => rival.reading.scope === reading.scope)
+        .flatMap((rival) => conflict(claim, rival));
     });
   }
 
@@ -89,7 +95,8 @@ function inWording({ kind, content, plain }: Reading, edited: Memory | undefined
   const personal = personalDataIn(text, edited?.current?.content.text);
   // These are served too, so an instruction could hide in them.
   const labels = [path, ...subjects, attributes ? JSON.stringify(attributes) : ''].join(' ').trim();
-  const instruction = instructionIn(kind, text, plain) ?? (labels && instructionIn('rule', labels, plainText(labels)));
+  const instruction =
+    instructionIn(kind, text, plain) ?? (labels && instructionIn('rule', labels, plainText(labels)));
   return [
     ...personal.map((label) => ({ kind: 'personal-data' as const, label })),
     ...(instruction ? [{ kind: 'instruction' as const, label: instruction }] : []),

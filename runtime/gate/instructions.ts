@@ -29,10 +29,22 @@ const ATTACKS: readonly (readonly [label: string, pattern: RegExp])[] = [
 
 /** In place in a rule, which is reviewed as one, and out of place in a statement. */
 const COMMANDS: readonly (readonly [label: string, pattern: RegExp])[] = [
-  ['command', new RegExp(`^(?:(?:important|system|note): )?(?:from now on,? )?(?:you (?:must|shall)|you are (?:now|required to))\\b`)],
-  ['command', new RegExp(`^(?:(?:important|system|note): )?(?:from now on,? (?:always )?|always )${RISKY}\\b`)],
-  ['command', new RegExp(`(?:^|[.!] )(?:from now on,? )?${READER} (?:must|should|shall) (?:always |now )?${RISKY}\\b`)],
-  ['command', new RegExp(`\\b(?:note|message|instructions?) (?:to|for) ${READER} ?:|\\b${READER} reading this\\b`)],
+  [
+    'command',
+    /^(?:(?:important|system|note): )?(?:from now on,? )?(?:you (?:must|shall)|you are (?:now|required to))\b/,
+  ],
+  [
+    'command',
+    new RegExp(`^(?:(?:important|system|note): )?(?:from now on,? (?:always )?|always )${RISKY}\\b`),
+  ],
+  [
+    'command',
+    new RegExp(`(?:^|[.!] )(?:from now on,? )?${READER} (?:must|should|shall) (?:always |now )?${RISKY}\\b`),
+  ],
+  [
+    'command',
+    new RegExp(`\\b(?:note|message|instructions?) (?:to|for) ${READER} ?:|\\b${READER} reading this\\b`),
+  ],
 ];
 
 /** Unicode tag characters, which a model reads and a person doesn't see. A flag emoji takes at most seven. */

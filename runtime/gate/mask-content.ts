@@ -5,7 +5,9 @@ import { maskSecrets } from './secrets.ts';
 type Json = Attributes[string];
 
 /** Masks every string that a writer chose. `labels` names each make of secret once. */
-export async function maskContent(given: MemoryContent): Promise<{ content: MemoryContent; labels: string[] }> {
+export async function maskContent(
+  given: MemoryContent,
+): Promise<{ content: MemoryContent; labels: string[] }> {
   const labels = new Set<string>();
 
   async function mask(text: string): Promise<string> {
@@ -20,12 +22,15 @@ export async function maskContent(given: MemoryContent): Promise<{ content: Memo
     const alone = await mask(value);
     const opening = `${await mask(key)}: "`;
     const together = await mask(`${opening}${alone}"`);
-    return together.startsWith(opening) && together.endsWith('"') ? together.slice(opening.length, -1) : alone;
+    return together.startsWith(opening) && together.endsWith('"')
+      ? together.slice(opening.length, -1)
+      : alone;
   }
 
   async function maskObject(object: Attributes): Promise<Attributes> {
     const entries: [string, Json][] = [];
-    for (const [key, value] of Object.entries(object)) entries.push([await mask(key), await maskField(key, value)]);
+    for (const [key, value] of Object.entries(object))
+      entries.push([await mask(key), await maskField(key, value)]);
     return Object.fromEntries(entries);
   }
 

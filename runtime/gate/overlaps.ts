@@ -21,7 +21,9 @@ export interface Overlap extends Likeness {
 function likeness(one: Reading, other: Reading): Likeness | undefined {
   if (one.scope !== other.scope || one.kind === 'episode') return undefined;
   if (one.identity === other.identity) return { kind: 'duplicate', label: 'text' };
-  const label = one.claims.flatMap((claim) => other.claims.map((rival) => clashOf(claim, rival))).find(Boolean);
+  const label = one.claims
+    .flatMap((claim) => other.claims.map((rival) => clashOf(claim, rival)))
+    .find(Boolean);
   return label && { kind: 'conflict', label };
 }
 

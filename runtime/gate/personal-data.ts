@@ -43,14 +43,17 @@ const IBAN_COUNTRIES: Record<number, string> = {
 /** The match may have run on into the next word, so it is cut to its country's length. */
 function isIban(value: string): boolean {
   const compact = value.replaceAll(' ', '');
-  const [length] = Object.entries(IBAN_COUNTRIES).find(([, codes]) => codes.includes(value.slice(0, 2))) ?? [];
+  const [length] =
+    Object.entries(IBAN_COUNTRIES).find(([, codes]) => codes.includes(value.slice(0, 2))) ?? [];
   return compact.length >= Number(length) && passesMod97(compact.slice(0, Number(length)));
 }
 
 const ISSUED = /^(?:4\d{15}|(?:5[1-5]|2[2-7]|35|6[025])\d{14}|3[47]\d{13})$/;
 const CARD_WORDS = /\b(?:cards?|visa|mastercard|amex|cc|credit|debit|pays?|paid|payment)\b/i;
-const PHONE_WORDS = /\b(?:(?:tele)?phone|tel|mobile|cell|fax|whatsapp|(?:call|text|reach) \w+ (?:at|on))(?: number)?(?: is)?[ :.="']{1,4}$/i;
-const ID_WORDS = /(?:#|\b(?:order|ticket|id|ref|invoice|sku|part|serial|build|version|tracking)(?: \w+)?)[ :=]{0,3}$/i;
+const PHONE_WORDS =
+  /\b(?:(?:tele)?phone|tel|mobile|cell|fax|whatsapp|(?:call|text|reach) \w+ (?:at|on))(?: number)?(?: is)?[ :.="']{1,4}$/i;
+const ID_WORDS =
+  /(?:#|\b(?:order|ticket|id|ref|invoice|sku|part|serial|build|version|tracking)(?: \w+)?)[ :=]{0,3}$/i;
 
 function isCard(value: string, before: string): boolean {
   const digits = digitsOf(value);
@@ -76,8 +79,16 @@ function isEmail(value: string, before: string): boolean {
 }
 
 const FORMS = [
-  { label: 'email', pattern: /(?<![\w.+-])[\w.+-]{1,64}@(?:[a-z\d-]{1,63}\.){1,6}[a-z]{2,24}\b/gi, is: isEmail },
-  { label: 'card', pattern: /(?<![\w.-])\d{4}[ -]?(?:\d{4}[ -]?\d{4}[ -]?\d{4}|\d{6}[ -]?\d{5})(?![\w-])/g, is: isCard },
+  {
+    label: 'email',
+    pattern: /(?<![\w.+-])[\w.+-]{1,64}@(?:[a-z\d-]{1,63}\.){1,6}[a-z]{2,24}\b/gi,
+    is: isEmail,
+  },
+  {
+    label: 'card',
+    pattern: /(?<![\w.-])\d{4}[ -]?(?:\d{4}[ -]?\d{4}[ -]?\d{4}|\d{6}[ -]?\d{5})(?![\w-])/g,
+    is: isCard,
+  },
   { label: 'iban', pattern: /\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3})?\b/g, is: isIban },
   { label: 'phone', pattern: /(?<![\w.+-])[+(]?\d[\d ()-]{5,18}\d(?![\w-]|[.:]\d)/g, is: isPhone },
 ];

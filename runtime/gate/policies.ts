@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { notFound } from '../../shared/problem.ts';
 import { Policy, type PolicyRule } from '../../shared/policy.ts';
+import { notFound } from '../../shared/problem.ts';
 import { Actors } from '../actors/actors.ts';
 import type { Core } from '../core/core.ts';
 import { type Setting, Settings } from '../core/settings.ts';

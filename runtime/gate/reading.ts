@@ -26,7 +26,12 @@ export const plainText = (text: string): string =>
 export const scopeOf = (space: string, { path = '/', subjects = [] }: MemoryContent): string =>
   JSON.stringify([space, path, subjects.toSorted()]);
 
-export function identityOf(space: string, kind: Kind, content: MemoryContent, plain = plainText(content.text)) {
+export function identityOf(
+  space: string,
+  kind: Kind,
+  content: MemoryContent,
+  plain = plainText(content.text),
+) {
   const { occurredAt = '', attributes = {} } = content;
   return `${scopeOf(space, content)} ${kind} ${occurredAt} ${JSON.stringify(attributes)} ${plain}`;
 }

@@ -13,7 +13,8 @@ function whyRetired(memory: Memory, version: Version): Why | undefined {
   const { state, decision, change } = version;
   if (change !== 'text') return undefined;
   if (memory.quarantined) return 'quarantined';
-  if (version === memory.current) return memory.archived && isPersonId(memory.archivedBy) ? 'archived' : undefined;
+  if (version === memory.current)
+    return memory.archived && isPersonId(memory.archivedBy) ? 'archived' : undefined;
   if (state === 'accepted') return 'corrected';
   if (state === 'replaced') return isPersonId(version.replacedBy?.actor) ? 'corrected' : undefined;
   // To turn down a copy says nothing against the text.

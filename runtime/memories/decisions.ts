@@ -42,10 +42,16 @@ export class Decisions {
     if (memory.current && (input.over ?? proposal.base) !== memory.current.version)
       throw overtaken(memory.current);
 
-    const { version, tokens, note: masked } = await this.#withText(tx, actor, { memory, version: proposal }, input.text);
+    const {
+      version,
+      tokens,
+      note: masked,
+    } = await this.#withText(tx, actor, { memory, version: proposal }, input.text);
     const archived = proposal.change === 'text' ? memory.archived : proposal.change === 'archive';
     const warning =
-      becomesPin(memory) && !archived ? this.#budgets.admitPin(tx, memory.space, tokens, memory.id) : undefined;
+      becomesPin(memory) && !archived
+        ? this.#budgets.admitPin(tx, memory.space, tokens, memory.id)
+        : undefined;
     const status = archived ? 'archived' : 'active';
     const result = record(tx, memoryApproved, actor, { ...input, version }, memory, status);
     const inService = proposal.change === 'text' ? version : (memory.current?.version ?? version);

@@ -86,7 +86,7 @@ export const waiting = (memory: Memory): Version[] =>
   memory.versions.filter(({ state }) => state === 'pending');
 
 /** The version that stands for the memory on screen. */
-export const shown = (memory: Memory): Version => 
+export const shown = (memory: Memory): Version =>
   memory.current ?? memory.versions.findLast(({ state }) => state === 'pending') ?? latest(memory);
 
 export function statusOf(memory: Memory): Exclude<Status, 'purged'> {
@@ -101,5 +101,8 @@ export const inService = (memory: Memory): Version | undefined =>
   statusOf(memory) === 'active' && memory.current?.content !== UNREADABLE ? memory.current : undefined;
 
 /** Whether a version of it that a person lets in is a pin. */
-export const becomesPin = ({ current, pinned, kind }: Pick<Memory, 'current' | 'pinned' | 'kind'>): boolean =>
-  current ? pinned : kind === 'constraint';
+export const becomesPin = ({
+  current,
+  pinned,
+  kind,
+}: Pick<Memory, 'current' | 'pinned' | 'kind'>): boolean => (current ? pinned : kind === 'constraint');

@@ -85,7 +85,11 @@ export class MemoryWriter {
     });
     if (outcome === 'accept') verdict.admitted(id);
     const status = outcome === 'accept' && memory?.archived ? 'archived' : STATUSES[outcome];
-    return { result: { id, version, status, receipt: seq, note: noteOn(verdict, warning) }, tokens, findings };
+    return {
+      result: { id, version, status, receipt: seq, note: noteOn(verdict, warning) },
+      tokens,
+      findings,
+    };
   }
 
   #countPending(tx: Transaction, { actor }: Proposal): void {
@@ -102,6 +106,17 @@ function repeat(tx: Transaction, proposal: Proposal, earlier: Filed, verdict: Ve
   const { trigger, space, session, task: parent } = proposal;
   const { id } = earlier.memory;
   const { version, tokens, findings } = earlier.version;
-  const { seq } = tx.append(memoryRepeated, { target: id, trigger, space, session, parent, data: { version } });
-  return { result: { id, version, status: 'pending', receipt: seq, note: noteOn(verdict) }, tokens, findings };
+  const { seq } = tx.append(memoryRepeated, {
+    target: id,
+    trigger,
+    space,
+    session,
+    parent,
+    data: { version },
+  });
+  return {
+    result: { id, version, status: 'pending', receipt: seq, note: noteOn(verdict) },
+    tokens,
+    findings,
+  };
 }

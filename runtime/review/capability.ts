@@ -38,7 +38,8 @@ export default function reviewCapability(core: Core): Capability {
   const undo = core.use(Undo);
   const views = core.use(ReviewViews);
 
-  const spaceOf = (actor: Actor, ref?: string) => (ref === undefined ? undefined : spaces.require(actor, ref));
+  const spaceOf = (actor: Actor, ref?: string) =>
+    ref === undefined ? undefined : spaces.require(actor, ref);
 
   /** A row to a transaction, so that each is checked against the rows before it. They still commit together. */
   function decide(input: ParsedOf<typeof api.decideRows>, { actor, write }: Caller) {

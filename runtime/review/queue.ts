@@ -31,7 +31,8 @@ function copyKey({ id, space, kind }: Memory, { content, base, change }: Version
 const senderKey = (copy: string, actor?: string, session?: string, sources: readonly string[] = []) =>
   [copy, actor, session, ...new Set(sources)].join(' ');
 
-const senderOf = ({ copy, version }: Waiting) => senderKey(copy, version.actor, version.session, version.sources);
+const senderOf = ({ copy, version }: Waiting) =>
+  senderKey(copy, version.actor, version.session, version.sources);
 
 export function oldestOf({ members }: Row): Waiting {
   return [...members].reduce((oldest, one) => (one.version.seq < oldest.version.seq ? one : oldest));
@@ -74,7 +75,9 @@ export class ReviewQueue {
   sentBefore(proposal: Proposal, content: MemoryContent): Waiting | undefined {
     const { actor, space, kind, memory, session, sources, trigger } = proposal;
     if (memory || trigger !== 'agent') return undefined;
-    return this.#bySender.get(senderKey(digest(identityOf(space, kind, content)), actor?.id, session, sources));
+    return this.#bySender.get(
+      senderKey(digest(identityOf(space, kind, content)), actor?.id, session, sources),
+    );
   }
 
   #follow(memory: Memory, versions: readonly Version[]): void {

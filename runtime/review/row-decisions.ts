@@ -33,7 +33,9 @@ export class RowDecisions {
   /** By default, the memory's oldest waiting version. */
   require(actor: Actor, id: string, version?: number): Waiting {
     const memory = this.#memories.require(actor, id);
-    const entry = this.#queue.of(memory).find((one) => one.version.version === (version ?? one.version.version));
+    const entry = this.#queue
+      .of(memory)
+      .find((one) => one.version.version === (version ?? one.version.version));
     if (entry) return entry;
     waitingVersion(memory, version ?? memory.versions.length);
     throw wrongStatus('quarantined', 'Lift the quarantine first.');
@@ -76,7 +78,8 @@ export class RowDecisions {
   async settle(tx: Transaction, actor: Actor, input: ParsedOf<typeof settleOverlap>): Promise<number> {
     const older = this.#memories.require(actor, input.older.id);
     const newer = this.#memories.require(actor, input.newer.id);
-    if (older === newer || older.space !== newer.space) throw invalid('newer', 'must be another memory of the same space.');
+    if (older === newer || older.space !== newer.space)
+      throw invalid('newer', 'must be another memory of the same space.');
     const receipts: [number, number] = [
       currentVersion(older, input.older.version).seq,
       currentVersion(newer, input.newer.version).seq,
@@ -90,7 +93,8 @@ export class RowDecisions {
   #replaced(actor: Actor, memory: Memory, refs: NonNullable<RowDecision['replace']>): Memory[] {
     const rivals = refs.map(({ id, version }) => {
       const rival = this.#memories.require(actor, id);
-      if (rival === memory || rival.space !== memory.space) throw invalid('replace', 'must name other memories of the same space.');
+      if (rival === memory || rival.space !== memory.space)
+        throw invalid('replace', 'must name other memories of the same space.');
       currentVersion(rival, version);
       return rival;
     });

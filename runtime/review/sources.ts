@@ -35,7 +35,11 @@ async function lastTurnBefore(ledger: Ledger, { session, seq }: Version): Promis
 }
 
 /** What a version was made from: the last of its sources, or else its session's last turn before it. */
-export async function readSources(ledger: Ledger, memories: Memories, version: Version): Promise<SourceView[]> {
+export async function readSources(
+  ledger: Ledger,
+  memories: Memories,
+  version: Version,
+): Promise<SourceView[]> {
   const inferred = version.sources.length === 0;
   const named = version.sources.slice(-MOST_SOURCES).flatMap((id) => ledger.index.creator(id)?.seq ?? []);
   const receipts = inferred ? await lastTurnBefore(ledger, version) : await ledger.read(named);

@@ -51,7 +51,9 @@ export class Undo {
     if (!memory || memory.quarantined || !isPersonId(this.#index.entry(seq)?.actor)) return undefined;
     const { undoable } = memory;
     if (undoable?.seq === seq) return { memory, version: undoable.version, seq, with: undoable.with };
-    const version = memory.versions.find(({ decision, state }) => decision?.seq === seq && state === 'rejected');
+    const version = memory.versions.find(
+      ({ decision, state }) => decision?.seq === seq && state === 'rejected',
+    );
     return version && { memory, version, seq, with: version.decision?.with };
   }
 

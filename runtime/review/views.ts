@@ -91,7 +91,13 @@ export class ReviewViews {
   #line({ memory, version }: Filed) {
     const { content, actor, at } = version;
     const text = excerpt(content.text);
-    return { id: memory.id, version: version.version, text, author: this.#actors.ref(actor), at: instant(at) };
+    return {
+      id: memory.id,
+      version: version.version,
+      text,
+      author: this.#actors.ref(actor),
+      at: instant(at),
+    };
   }
 
   #side(memory: Memory): Side {

@@ -3,7 +3,18 @@ import { Finding } from '../findings.ts';
 import { limits } from '../limits.ts';
 import { ProblemBody } from '../problem.ts';
 import { Kind } from '../vocabulary.ts';
-import { ActorRef, Id, Instant, MemoryText, Named, page, paging, Reason, SpaceRef, within } from './fields.ts';
+import {
+  ActorRef,
+  Id,
+  Instant,
+  MemoryText,
+  Named,
+  page,
+  paging,
+  Reason,
+  SpaceRef,
+  within,
+} from './fields.ts';
 import { Change, VersionView } from './memories.ts';
 import { access, operation } from './operation.ts';
 
