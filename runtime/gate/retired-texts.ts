@@ -15,7 +15,8 @@ function whyRetired(memory: Memory, version: Version): Why | undefined {
   if (memory.quarantined) return 'quarantined';
   if (version === memory.current)
     return memory.archived && isPersonId(memory.archivedBy) ? 'archived' : undefined;
-  if (state === 'accepted') return 'corrected';
+  // A file or key that its agent has deleted can start afresh.
+  if (state === 'accepted') return memory.archived && !memory.vouched ? undefined : 'corrected';
   if (state === 'replaced') return isPersonId(version.replacedBy?.actor) ? 'corrected' : undefined;
   // To turn down a copy says nothing against the text.
   const isCopy = decision?.sameAs !== undefined || version.findings.some(isRepeat);
