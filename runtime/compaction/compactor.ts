@@ -103,15 +103,11 @@ export class Compactor {
     place: InSession,
     summary: string,
     trigger: Trigger,
+    tokensBefore?: number,
   ): Promise<Compacted> {
     const timeline = await this.#timelines.open(tx, place);
-    return this.#writeOwn(
-      tx,
-      timeline,
-      await planFold(timeline, timeline.tree.outside, {}),
-      summary,
-      trigger,
-    );
+    const fold = await planFold(timeline, timeline.tree.outside, {});
+    return this.#writeOwn(tx, timeline, { ...fold, tokensBefore }, summary, trigger);
   }
 
   async rollBack(tx: Transaction, place: InSession, id: string): Promise<number> {

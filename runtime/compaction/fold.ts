@@ -22,6 +22,8 @@ export interface Fold {
   readonly focus?: string;
   /** Text and carried values together. */
   readonly mostTokens: number;
+  /** The size of the history that it replaces, if a client reported that. */
+  readonly tokensBefore?: number;
 }
 
 /** Text from an agent or a model. With only `fallback`, the built-in summariser writes it. */
@@ -95,7 +97,8 @@ export async function writeSummary(
   trigger: Trigger,
   authored: Authored = {},
 ): Promise<Compacted> {
-  const { text: extracted, values, untrusted, tokensBefore } = await digest(timeline, fold);
+  const { text: extracted, values, untrusted, ...counted } = await digest(timeline, fold);
+  const tokensBefore = fold.tokensBefore ?? counted.tokensBefore;
   const whole = authored.text ?? extracted;
   const text = cutToTokens(whole, Math.floor(fold.mostTokens * (values.length > 0 ? TEXT_SHARE : 0.98)));
   const uncut = authored.text !== undefined && text !== whole ? whole : undefined;

@@ -16,6 +16,7 @@ import { Recall } from '../recall/recall.ts';
 import type { Place } from '../sessions/sessions.ts';
 import type { Timeline } from '../sessions/timeline.ts';
 import { Timelines } from '../sessions/timelines.ts';
+import { pathTo } from '../sessions/tree.ts';
 import { summariseBranch } from '../tasks/finisher.ts';
 import { type Assembled, assemble } from './assemble.ts';
 import { Candidates, type Found, type IndexEntry, type Search } from './candidates.ts';
@@ -27,6 +28,8 @@ import { cuesOf, scopeOf, situationOf } from './situation.ts';
 export interface ContextOptions extends Omit<ContextRequest, 'space' | 'session'> {
   /** With `skipGiven`, for text that is added to a window which holds the pins already. */
   readonly skipGivenPins?: boolean;
+  /** With `skipGiven`, the receipt after which the client's window began, if not its last compaction. */
+  readonly givenAfter?: number;
 }
 
 export interface PreparedContext {
@@ -136,7 +139,7 @@ export class Contexts {
       clean && options.query === undefined
         ? { candidates: [], leftOut: [] }
         : this.#candidates.find(place.space, search, visible);
-    const wasGiven = options.skipGiven && timeline ? this.#givenTo(timeline) : () => false;
+    const wasGiven = options.skipGiven && timeline ? this.#givenTo(timeline, options) : () => false;
     const skipped = found.candidates.filter(wasGiven).map(
       ({ memory, version }): LeftOut => ({
         id: memory.id,
@@ -195,11 +198,19 @@ export class Contexts {
     }
   }
 
-  #givenTo({ place, tree }: Timeline): (candidate: Candidate) => boolean {
+  #givenTo({ place, tree }: Timeline, options: ContextOptions): (candidate: Candidate) => boolean {
+    // Each sub-agent has a window of its own.
+    const windowOf = (task = '') => pathTo(tree.tasks.get(task)).findLast(({ subAgent }) => subAgent);
+    const window = windowOf(options.task ?? tree.current?.task);
     const { index } = this.core.ledger;
-    const since = { session: place.session, types: [callServed.type], after: tree.compactedAt };
+    const since = {
+      session: place.session,
+      types: [callServed.type],
+      after: options.givenAfter ?? tree.compactedAt,
+    };
     const lastGiven = new Map<string, number>();
     for (const call of index.select(since, { limit: MOST_EARLIER_CALLS, newestFirst: true }).reverse()) {
+      if (windowOf(index.entry(call)?.parent) !== window) continue;
       for (const id of index.servedBy(call)) lastGiven.set(id, call);
     }
     return ({ memory, version }) => (lastGiven.get(memory.id) ?? 0) > (version.decision?.seq ?? version.seq);

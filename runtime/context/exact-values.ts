@@ -20,6 +20,9 @@ interface Home {
 }
 
 const MOST_VALUES = 200;
+/** Below this are the plain numbers and times of a tool's result, which mean little out of their place. */
+const WEIGHTY = 0.25;
+const MOST_SLIGHT = 30;
 /** What a finished branch's values weigh beside those of the task in hand. */
 const BRANCH_SHARE = 0.5;
 
@@ -27,7 +30,8 @@ const BRANCH_SHARE = 0.5;
 export class ExactValues {
   readonly #homes = new Map<string, Home>();
   readonly #ranking = new ValueRanking();
-  readonly #best: string[];
+  readonly #weighty: string[];
+  readonly #slight: string[];
 
   constructor(
     situation: Situation,
@@ -38,19 +42,25 @@ export class ExactValues {
       this.#inherit(summary, 1);
       for (const turn of turns) this.#hear(turn);
     }
-    this.#best = this.#ranking.best(MOST_VALUES).map(([value]) => value);
+    const ranked = this.#ranking.best(MOST_VALUES);
+    this.#weighty = ranked.filter(([, lasting]) => lasting >= WEIGHTY).map(([value]) => value);
+    this.#slight = ranked.filter(([, lasting]) => lasting < WEIGHTY).map(([value]) => value);
   }
 
-  /** A near guess. */
+  get isEmpty(): boolean {
+    return this.#homes.size === 0;
+  }
+
+  /** A near guess. The slight values claim nothing, and get what is left over. */
   get need(): number {
-    return this.#best.reduce((sum, value) => sum + 1 + Math.ceil(value.length / 2), 0);
+    return this.#weighty.reduce((sum, value) => sum + 1 + Math.ceil(value.length / 3), 0);
   }
 
   parts(shown: string, room: number): Part[] {
     const parts = new Map<string, { material: Material; ranges: Range[] }>();
     // The line break can join the last value's punctuation, and change how that is counted.
     let left = room - this.scale.text(`${VALUES_LABEL}\n`) - 2;
-    for (const value of this.#best) {
+    for (const value of [...this.#weighty, ...this.#slight.slice(0, MOST_SLIGHT)]) {
       const home = this.#homes.get(value);
       if (left < 2) break;
       if (!home || holds(shown, value)) continue;

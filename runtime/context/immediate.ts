@@ -1,9 +1,9 @@
-import { seqOf } from '../../shared/ids.ts';
+import { isId, seqOf } from '../../shared/ids.ts';
 import type { CallItem, LeftOut, Range } from '../../shared/receipts/calls.ts';
 import { LAST_TURNS, MOST_TURN_TOKENS } from '../compaction/compactor.ts';
 import type { Summary } from '../sessions/timeline.ts';
 import type { Field, Task } from '../sessions/tree.ts';
-import { digestRanges, joinRanges, rangeIn } from '../turns/ranges.ts';
+import { digestRanges, joinRanges, latestLines, rangeIn } from '../turns/ranges.ts';
 import type { Turn } from '../turns/turn.ts';
 import { ExactValues } from './exact-values.ts';
 import {
@@ -43,9 +43,11 @@ const WEIGHTS = {
 };
 const MOST_TOKENS = { current: 4000, goal: 500, notes: 2000, summary: 2400, branch: 60, step: 50 };
 /** A smaller part says too little to be worth its label. */
-const LEAST_CHARACTERS = 24;
+const LEAST_CHARACTERS = { task: 24, other: 80 };
 /** Text with more characters to a token than this is cut before it is counted. */
 const CHARACTERS_PER_TOKEN = 8;
+/** For the label of the line of values, and for some slight ones. */
+const SPARE_FOR_VALUES = 40;
 
 function fieldWant(
   task: Task,
@@ -61,7 +63,7 @@ function fieldWant(
 
 function summaryWant(summary: Summary | undefined, form: string, why: string, weight: number): Want[] {
   if (!summary?.text) return [];
-  const cut = (length: number) => digestRanges(summary.text, length);
+  const cut = (length: number) => latestLines(summary.text, length);
   const item = { id: summary.id, form, why };
   return [{ item, material: summaryMaterial(summary), weight, most: MOST_TOKENS.summary, cut }];
 }
@@ -120,12 +122,13 @@ export class Immediate {
     }));
     this.#values = new ExactValues(situation, scale);
     const sections = new Set(this.#wants.map(({ item }) => sectionOf({ ...item, tokens: 0 })));
-    if (this.#values.need > 0) sections.add('earlier');
+    if (!this.#values.isEmpty) sections.add('earlier');
     this.#headings = [...sections].reduce((sum, section) => sum + scale.text(HEADINGS[section]), 0);
   }
 
   get need(): number {
-    return this.#wants.reduce((sum, { need }) => sum + need, this.#headings + this.#values.need);
+    const values = this.#values.isEmpty ? 0 : this.#values.need + SPARE_FOR_VALUES;
+    return this.#wants.reduce((sum, { need }) => sum + need, this.#headings + values);
   }
 
   fill(room: number): { parts: Part[]; leftOut: LeftOut[] } {
@@ -162,8 +165,9 @@ export class Immediate {
   #fit(want: Want, room: number): { part: Part; price: number } | undefined {
     const { material } = want;
     const whole = material.end ?? material.text.length;
+    const least = LEAST_CHARACTERS[isId(want.item.id, 'task') ? 'task' : 'other'];
     let length = Math.min(whole, room * CHARACTERS_PER_TOKEN);
-    while (length === whole || length >= LEAST_CHARACTERS) {
+    while (length === whole || length >= least) {
       const isCut = length < whole;
       const form = isCut && want.item.form === 'turn' ? 'digest' : want.item.form;
       const ranges = isCut ? want.cut(length) : undefined;

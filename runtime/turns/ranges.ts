@@ -53,3 +53,14 @@ export function digestRanges(text: string, length: number): Range[] {
   const tail = rangeIn(text, text.length - length * 0.2 - Math.max(0, room), text.length);
   return joinRanges([head, ...trouble, tail]);
 }
+
+/** A summary's first line and as many of its last as fit; if its lines are too long for that, a digest. */
+export function latestLines(text: string, length: number): Range[] {
+  const firstEnd = text.indexOf('\n');
+  const lastStart = text.indexOf('\n', text.length - (length - firstEnd));
+  if (firstEnd < 0 || firstEnd > length) return digestRanges(text, length);
+  return joinRanges([
+    [0, firstEnd],
+    [lastStart < 0 ? text.length : lastStart, text.length],
+  ]);
+}
