@@ -72,3 +72,9 @@ export function countOf(items: readonly Item[]): number {
   const { memories, tasks, turns, queries } = tallyOf(items);
   return memories + tasks + turns + queries;
 }
+
+/** The space of a receipt about these items, unless they are in several. */
+export function onlySpaceOf(items: readonly Item[]): string | undefined {
+  const [space, ...others] = new Set(items.map(({ entry }) => entry.space));
+  return others.length === 0 ? space : undefined;
+}

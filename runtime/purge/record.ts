@@ -3,7 +3,7 @@ import { purgeCompleted } from '../../shared/receipts/purges.ts';
 import { fold } from '../../shared/text.ts';
 import type { Trigger } from '../../shared/vocabulary.ts';
 import type { ReceiptIndex, Transaction } from '../ledger/contract.ts';
-import { countOf, tallyOf } from './items.ts';
+import { countOf, onlySpaceOf, tallyOf } from './items.ts';
 import { copiesOf, groupBy, reachOf, recipientsOf } from './reach.ts';
 import type { Selection } from './selection.ts';
 
@@ -14,7 +14,7 @@ export interface Purge {
   /** Those that were searched. */
   readonly spaces: string[];
   /** Already masked. */
-  readonly reason: string;
+  readonly reason?: string;
   readonly unreadable?: number;
   readonly requestedBy?: string;
   readonly fingerprinted?: boolean;
@@ -30,10 +30,9 @@ export function recordPurge(tx: Transaction, index: ReceiptIndex, purge: Purge):
   const reach = reachOf(index, destroy);
   const held = stay.filter(({ hold }) => hold);
   const unpurgeable = stay.filter((item) => item.class === 'kept').length;
-  const touched = new Set(destroy.map(({ entry }) => entry.space));
   return tx.append(purgeCompleted, {
     trigger,
-    space: touched.size === 1 ? [...touched][0] : undefined,
+    space: onlySpaceOf(destroy),
     erases: erases.length > 0 ? [...erases] : undefined,
     data: {
       conditions,
@@ -52,7 +51,7 @@ export function recordPurge(tx: Transaction, index: ReceiptIndex, purge: Purge):
       fingerprinted: purge.fingerprinted ?? false,
       unnamed: purge.unnamed ?? [],
     },
-    body: { reason },
+    body: reason === undefined ? undefined : { reason },
   }).id;
 }
 

@@ -5,6 +5,7 @@ import { isUnder } from '../../shared/text.ts';
 import { Actors } from '../actors/actors.ts';
 import type { Core } from '../core/core.ts';
 import type { Entry, ReceiptIndex } from '../ledger/contract.ts';
+import { Quarantines } from '../quarantine/quarantines.ts';
 import { Sessions } from '../sessions/sessions.ts';
 import { Spaces } from '../spaces/spaces.ts';
 import { isUnit, itemAt } from './items.ts';
@@ -58,19 +59,22 @@ export class Scopes {
   readonly #spaces: Spaces;
   readonly #actors: Actors;
   readonly #sessions: Sessions;
+  readonly #quarantines: Quarantines;
 
   constructor(core: Core) {
     this.#index = core.ledger.index;
     this.#spaces = core.use(Spaces);
     this.#actors = core.use(Actors);
     this.#sessions = core.use(Sessions);
+    this.#quarantines = core.use(Quarantines);
   }
 
-  resolve({ space, ids, agent, session, from, to, ...content }: Scope): Conditions {
+  resolve({ space, ids, quarantine, agent, session, from, to, ...content }: Scope): Conditions {
+    const named = ids && this.#units(ids);
     return {
       ...content,
       space: space === undefined ? undefined : this.#space(space),
-      ids: ids && this.#units(ids),
+      ids: quarantine === undefined ? named : this.#quarantined(quarantine, named),
       agent: agent === undefined ? undefined : this.#agent(agent),
       sessions: this.sessions(session),
       from: from === undefined ? undefined : Date.parse(from),
@@ -103,6 +107,12 @@ export class Scopes {
     const unknown = ids.findIndex((id) => !isUnit(itemAt(this.#index, id)?.class) && !this.#isCall(id));
     if (unknown >= 0) throw notFound('memory, task, turn, summary or call', `scope.ids.${unknown}`);
     return new Set(ids);
+  }
+
+  #quarantined(quarantine: string, among: ReadonlySet<string> | undefined): Set<string> {
+    const ids = this.#quarantines.open.get(quarantine);
+    if (!ids) throw notFound('quarantine in force', 'scope.quarantine');
+    return new Set(ids.filter((id) => among?.has(id) ?? true));
   }
 
   #isCall(id: string): boolean {

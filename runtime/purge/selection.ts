@@ -46,12 +46,12 @@ export class Selector {
     const isSpared = (item: Listed) =>
       excluded.has(item.id) || (item.why === 'derived' && !choices.derived && item.class !== 'summary');
 
-    const listed = everything.filter((item) => !isBookkeeping(item)).map((item) => this.#withHold(item));
+    const listed = everything.filter((item) => !isBookkeeping(item)).map((item) => this.withHold(item));
     const stay = listed.filter((item) => item.hold || isSpared(item));
     const chosen = listed.filter((item) => !item.hold && !isSpared(item));
     // Without a text to match, a reason is in the scope only because its memory is, and shares its fate.
     const destroy = withoutNotesOf(chosen, asksText(conditions) ? chosen : listed);
-    const handles = this.#handles(conditions, destroy).map((item) => this.#withHold(item));
+    const handles = this.#handles(conditions, destroy).map((item) => this.withHold(item));
     const takesHandle = ({ id, hold }: Listed) => !hold && !excluded.has(id);
     const taken = distinct([...destroy, ...handles.filter(takesHandle)]);
     return {
@@ -98,7 +98,7 @@ export class Selector {
     return distinct([...matches.sort((a, b) => a.entry.seq - b.entry.seq), ...included]);
   }
 
-  #withHold(item: Listed): Listed {
+  withHold(item: Listed): Listed {
     return { ...item, hold: this.#holds.keeping(item)?.id };
   }
 

@@ -1,54 +1,74 @@
 import { memoryWritten } from '../../shared/receipts/memories.ts';
+import { isReceipt } from '../../shared/receipts/receipt.ts';
+import { turnRecorded } from '../../shared/receipts/tasks.ts';
 import type { Core } from '../core/core.ts';
-import type { Entry, ReceiptIndex } from '../ledger/contract.ts';
+import type { Entry, Ledger } from '../ledger/contract.ts';
 import type { Listed } from './closure.ts';
+import { LookAlikes } from './look-alikes.ts';
 import type { Evaluation, Plan } from './plans.ts';
 import { groupBy, reachOf } from './reach.ts';
-import { Selector } from './selection.ts';
+import { distinct, Selector } from './selection.ts';
 
 /** How long after a call outside any session an agent's writes are put down to it. */
 const SESSIONLESS_MS = 60 * 60 * 1000;
+/** Whose turn it was is known only to the store, so only the first of them are read. */
+const MOST_TURNS = 2000;
 
 /** What the ledger can't prove to belong to a scope, and an operator should look at. */
 export class Suggestions {
-  readonly #index: ReceiptIndex;
+  readonly #ledger: Ledger;
   readonly #selector: Selector;
+  readonly #lookAlikes: LookAlikes;
 
   constructor(core: Core) {
-    this.#index = core.ledger.index;
+    this.#ledger = core.ledger;
     this.#selector = core.use(Selector);
+    this.#lookAlikes = core.use(LookAlikes);
   }
 
-  async for({ selection, findings }: Evaluation): Promise<Plan['suggested']> {
-    const listed = new Set([...selection.destroy, ...selection.stay].map(({ id }) => id));
+  /** An item is in the first group that has it. */
+  async for(evaluation: Evaluation): Promise<Plan['suggested']> {
+    const { destroy, stay } = evaluation.selection;
+    const listed = new Set([...destroy, ...stay].map(({ id }) => id));
     const unlisted = (items: readonly Listed[]) => {
-      const fresh = items.filter(({ id, seqs }) => seqs.length > 0 && !listed.has(id));
+      const fresh = distinct(items).filter(({ id, seqs }) => seqs.length > 0 && !listed.has(id));
       for (const { id } of fresh) listed.add(id);
-      return fresh;
+      return fresh.map((item) => this.#selector.withHold(item));
     };
     return {
-      masked: unlisted(this.#selector.listed(findings.masked, 'masked')),
-      alike: [],
-      after: unlisted(this.#writtenAfter(reachOf(this.#index, selection.destroy).calls)),
+      masked: unlisted(this.#selector.listed(evaluation.findings.masked, 'masked')),
+      alike: unlisted(await this.#lookAlikes.of(evaluation, listed)),
+      after: unlisted(await this.#writtenAfter(reachOf(this.#ledger.index, destroy).calls)),
     };
   }
 
-  /** The memories that each agent wrote in the same session, once it had been served. */
-  #writtenAfter(calls: readonly Entry[]): Listed[] {
+  /** The memories that each agent wrote once it had been served, and then its replies. */
+  async #writtenAfter(calls: readonly Entry[]): Promise<Listed[]> {
+    const written = this.#following(calls, memoryWritten.type);
+    for await (const turns of this.#ledger.scan(
+      this.#following(calls, turnRecorded.type).slice(0, MOST_TURNS),
+    )) {
+      for (const turn of turns) {
+        if (isReceipt(turn, turnRecorded) && turn.header.data.role === 'assistant')
+          written.push(turn.header.seq);
+      }
+    }
+    return this.#selector.listed(written, 'after');
+  }
+
+  #following(calls: readonly Entry[], type: string): number[] {
     const runs = groupBy(calls, ({ actor, space, session }) => `${actor} ${space} ${session}`);
-    const written = [...runs.values()].flatMap((run) => {
-      const [{ actor, space, session, seq }] = run;
-      const seqs = this.#index.select({ types: [memoryWritten.type], actor, space, session, after: seq });
-      return session ? seqs : seqs.filter((one) => this.#soonAfter(run, one));
-    });
-    return this.#selector.listed(
-      written.sort((a, b) => a - b),
-      'after',
-    );
+    return [...runs.values()]
+      .flatMap((run) => {
+        const [{ actor, space, session, seq }] = run;
+        const seqs = this.#ledger.index.select({ types: [type], actor, space, session, after: seq });
+        return session ? seqs : seqs.filter((one) => this.#soonAfter(run, one));
+      })
+      .sort((a, b) => a - b);
   }
 
   #soonAfter(calls: readonly Entry[], seq: number): boolean {
     const call = calls.findLast((one) => one.seq < seq);
-    return call !== undefined && (this.#index.entry(seq)?.at ?? 0) - call.at <= SESSIONLESS_MS;
+    return call !== undefined && (this.#ledger.index.entry(seq)?.at ?? 0) - call.at <= SESSIONLESS_MS;
   }
 }

@@ -99,13 +99,26 @@ export const getPurge = operation({
   output: PurgeResult,
 });
 
+/** Its statement is left as it came, since the signature covers every field. */
+const Unchecked = signed(z.record(z.string(), z.unknown()));
+
+/** Reads a saved certificate, or the reply to a purge that holds one. */
+export function certificateIn(json: string): z.infer<typeof Unchecked> {
+  try {
+    const saved = JSON.parse(json);
+    return Unchecked.parse(saved.certificate ?? saved);
+  } catch {
+    throw new Error('That file is not a purge certificate.');
+  }
+}
+
 export const checkCertificate = operation({
   method: 'POST',
   path: '/purges/check',
   summary: 'Check a certificate against this ledger',
   roles: access.people,
   effect: 'read',
-  input: z.strictObject({ certificate: signed(z.record(z.string(), z.unknown())) }),
+  input: z.strictObject({ certificate: Unchecked }),
   output: z.object({
     ok: z.boolean(),
     fault: z.enum(['signature', 'signer', 'receipt', 'still-open']).optional(),

@@ -36,6 +36,7 @@ export const Scope = z
   .strictObject({
     ...standing,
     text: SearchedText.optional(),
+    quarantine: Id.optional().describe('Only the items of this quarantine.'),
     secrets: z.literal(true).optional().describe('Only items that hold what looks like a secret.'),
   })
   .refine(hasCondition, EMPTY)

@@ -1,0 +1,90 @@
+import type { RetainedKind, RetentionRule } from '../../shared/api/retention.ts';
+import type { ItemClass } from '../../shared/receipts/receipt.ts';
+import type { Core } from '../core/core.ts';
+import { Holds } from '../holds/holds.ts';
+import type { ReceiptIndex } from '../ledger/contract.ts';
+import { Memories } from '../memories/memories.ts';
+import { statusOf } from '../memories/memory.ts';
+import type { Listed } from '../purge/closure.ts';
+import { classOf, typesOf } from '../purge/items.ts';
+import { Selector } from '../purge/selection.ts';
+import { Quarantines } from '../quarantine/quarantines.ts';
+
+const DAY = 24 * 60 * 60 * 1000;
+
+/** What becomes of an item that is old enough: the last three are the reasons for which it is spared. */
+export type Fate = 'archive' | 'purge' | 'pinned' | 'held' | 'quarantined';
+export type Verdicts = Record<Fate, Listed[]>;
+
+const KINDS: Partial<Record<ItemClass, RetainedKind>> = {
+  turn: 'turn',
+  summary: 'turn',
+  task: 'task',
+  query: 'query',
+};
+
+/** Says what retention rules make of items. Each item is judged by its own age, so nothing cascades. */
+export class Expiry {
+  readonly #index: ReceiptIndex;
+  readonly #now: () => number;
+  readonly #memories: Memories;
+  readonly #holds: Holds;
+  readonly #quarantines: Quarantines;
+  readonly #selector: Selector;
+
+  constructor(core: Core) {
+    this.#index = core.ledger.index;
+    this.#now = core.now;
+    this.#memories = core.use(Memories);
+    this.#holds = core.use(Holds);
+    this.#quarantines = core.use(Quarantines);
+    this.#selector = core.use(Selector);
+  }
+
+  /** Receipts that are old enough for their items to be worth judging. */
+  candidates(space: string, rules: readonly RetentionRule[]): number[] {
+    return rules.flatMap(({ kind, archiveAfterDays, purgeAfterDays }) => {
+      const to = this.#now() - DAY * (archiveAfterDays ?? purgeAfterDays ?? Number.POSITIVE_INFINITY);
+      const memories = [...this.#memories.inSpace(space)].filter((memory) => memory.kind === kind);
+      const types = typesOf((item) => KINDS[item] === kind);
+      const stored = types.length > 0 ? this.#index.select({ types, space, to }) : [];
+      return [
+        ...memories.flatMap(({ versions: [first] }) => (first.at <= to ? [first.seq] : [])),
+        ...stored.filter((seq) => this.#index.entry(seq)?.body === 'sealed'),
+      ];
+    });
+  }
+
+  judge(candidates: readonly number[], rules: readonly RetentionRule[]): Verdicts {
+    const verdicts: Verdicts = { archive: [], purge: [], pinned: [], held: [], quarantined: [] };
+    for (const item of this.#selector.listed(candidates, 'expired')) {
+      const fate = item.seqs.length > 0 ? this.#fate(item, rules) : undefined;
+      if (fate) verdicts[fate].push(item);
+    }
+    return verdicts;
+  }
+
+  #fate(item: Listed, rules: readonly RetentionRule[]): Fate | undefined {
+    const memory = this.#memories.get(item.id);
+    const rule = rules.find(({ kind }) => kind === (memory?.kind ?? KINDS[item.class]));
+    const age = this.#now() - this.#changedAt(item);
+    const isPast = (days: number | undefined) => days !== undefined && age >= days * DAY;
+    const canArchive = memory !== undefined && statusOf({ ...memory, quarantined: false }) === 'active';
+    const isPurged = isPast(rule?.purgeAfterDays);
+    if (!isPurged && !(canArchive && isPast(rule?.archiveAfterDays))) return undefined;
+    if (memory?.pinned) return 'pinned';
+    if (this.#holds.keeping(item)) return 'held';
+    if (this.#quarantines.has(item.id)) return 'quarantined';
+    return isPurged ? 'purge' : 'archive';
+  }
+
+  /** A new version or a decision, such as restoring it, starts the clock again. Retention's own don't. */
+  #changedAt({ id, class: item, entry: first }: Listed): number {
+    return this.#index
+      .select({ about: id })
+      .flatMap((seq) => this.#index.entry(seq) ?? [])
+      .filter((entry) => entry.trigger !== 'retention')
+      .filter((entry) => classOf(entry) === item || entry.type.startsWith(`${item}.`))
+      .reduce((latest, { at }) => Math.max(latest, at), first.at);
+  }
+}

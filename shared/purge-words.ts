@@ -1,0 +1,75 @@
+import type { CopyView, PurgeStatement, RecipientView } from './api/certificates.ts';
+import type { HoldView } from './api/holds.ts';
+import type { PlanItem } from './api/purges.ts';
+import type { Tally } from './receipts/purges.ts';
+import { plural } from './text.ts';
+
+// The screen and the command line speak of a purge in the same words.
+
+const PLURALS: Record<string, string> = { memory: 'memories', query: 'queries', summary: 'summaries' };
+
+export const countOfKind = (count: number, kind: string): string => plural(count, kind, PLURALS[kind]);
+
+export function tallyInWords({ memories, tasks, turns, queries, summaries, names, notes }: Tally): string {
+  const counts = { memory: memories, task: tasks, turn: turns, query: queries, summary: summaries };
+  const parts = Object.entries({ ...counts, name: names, reason: notes }).filter(([, count]) => count > 0);
+  return parts.map(([kind, count]) => countOfKind(count, kind)).join(', ') || 'nothing';
+}
+
+export const WHY: Record<PlanItem['why'], string> = {
+  match: 'matches',
+  derived: 'derived',
+  included: 'added',
+  expired: 'expired',
+  masked: 'secret masked',
+  words: 'similar words',
+  meaning: 'similar meaning',
+  after: 'written after',
+};
+
+export const GROUP_TITLES = {
+  destroy: 'Will be destroyed',
+  stay: 'Will stay',
+  masked: 'Held a secret that was masked, so no search finds it',
+  alike: 'Looks alike, not in scope',
+  after: 'Written after being served, not in scope',
+} as const;
+
+export const recipientInWords = ({ calls, sessions }: RecipientView): string =>
+  plural(calls, 'call') + (sessions > 0 ? ` in ${plural(sessions, 'session')}` : '');
+
+/** `export.audit-bundle` is "export (audit bundle)". */
+export const copyInWords = ({ kind, type }: CopyView): string =>
+  kind === 'backup' ? 'backup' : `export (${type.slice('export.'.length).replaceAll('-', ' ')})`;
+
+export const checkInWords = ({ check: { keysDestroyed, stillOpen } }: PurgeStatement): string =>
+  stillOpen === 0
+    ? `${plural(keysDestroyed, 'key')} destroyed; nothing that they sealed opens`
+    : `${plural(stillOpen, 'body', 'bodies')} can still be read`;
+
+export function keptInWords({ kept }: PurgeStatement): string[] {
+  return [
+    ...kept.holds.map(({ hold, count }) => `${plural(count, 'item')} under legal ${hold.replace('_', ' ')}`),
+    kept.spared > 0 && `${plural(kept.spared, 'item')} that the operator left out`,
+    kept.unpurgeable > 0 &&
+      `${plural(kept.unpurgeable, 'setting or hold', 'settings or holds')} with the text`,
+    kept.unreadable > 0 && `${plural(kept.unreadable, 'damaged item')} that could not be searched`,
+  ].filter((line) => line !== false);
+}
+
+export const FINGERPRINTS_KEPT = 'Kept, so that the same text is held for review if it comes back';
+
+export function holdInWords({ scope }: HoldView, time: (at: string) => string = (at) => at): string {
+  const { space, ids, agent, sessions, subject, path, from, to } = scope;
+  const parts = [
+    space && `space ${space.name}`,
+    ids && plural(ids, 'named item'),
+    agent && `agent ${agent.name}`,
+    sessions && `session ${sessions[0]?.name}`,
+    subject && `subject ${subject}`,
+    path && `path ${path}`,
+    from && `after ${time(from)}`,
+    to && `before ${time(to)}`,
+  ];
+  return parts.filter(Boolean).join(' · ');
+}
