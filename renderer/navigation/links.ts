@@ -56,4 +56,9 @@ export function placeOf(id: string): Place | undefined {
   return PLACES.get(prefixOf(id))?.place(id) ?? links.receipt(seq);
 }
 
-export const nounOf = (id: string): string => PLACES.get(prefixOf(id))?.noun ?? 'item';
+/** Any other prefix is a word already: `export`, `purge`. */
+export function nounOf(id: string): string {
+  const prefix = prefixOf(id);
+  if (prefix === 'sum') return 'summary';
+  return PLACES.get(prefix)?.noun ?? (prefix || 'item');
+}
