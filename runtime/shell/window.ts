@@ -9,7 +9,9 @@ const APP_WINDOW = [
   '--incognito',
   // The sign-in link follows over the pipe, because any user can read a command line.
   '--app=data:text/html,<title>memdesk</title>',
-  '--window-size=1440,900',
+  '--window-size=1360,840',
+  // Hides the bar that warns of the resolver rules, which keep the browser from calling home.
+  '--test-type',
 ];
 
 export interface AppWindow {
