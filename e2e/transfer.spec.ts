@@ -1,0 +1,49 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { strFromU8, unzipSync } from 'fflate';
+import { expect, expectAccessible, test } from './support/inspector.ts';
+
+/** As the system does it, with real paths, so that a folder can be dropped. */
+async function drop(page, ...files) {
+  const devtools = await page.context().newCDPSession(page);
+  for (const type of ['dragEnter', 'dragOver', 'drop']) {
+    await devtools.send('Input.dispatchDragEvent', {
+      type,
+      x: 700,
+      y: 400,
+      data: { items: [], files, dragOperationsMask: 1 },
+    });
+  }
+}
+
+test('a dropped folder is previewed, imported, exported and undone', async ({ page, open }, info) => {
+  const folder = info.outputPath('memory');
+  mkdirSync(`${folder}/topics`, { recursive: true });
+  writeFileSync(`${folder}/MEMORY.md`, '- Uses pnpm <script>\n');
+  writeFileSync(`${folder}/topics/dates.csv`, 'text;date\nThe kiln was fired;03/05/2026\n');
+  writeFileSync(`${folder}/photo.png`, '');
+  await open('/agents');
+
+  await drop(page, folder);
+
+  await expect(page.getByRole('row', { name: /dates\.csv.*2.*day first or month first/ })).toBeVisible();
+  await expect(page.getByText('Passed over 1 file')).toBeVisible();
+  await expectAccessible(page);
+  await page.getByRole('button', { name: /Dates/ }).click();
+  await page.getByRole('option', { name: '03/05 is 3 May' }).click();
+  await expect(page.getByRole('row', { name: /Uses pnpm <script>.*MEMORY\.md.*1/ })).toBeVisible();
+  await page.getByRole('button', { name: 'Import 2 items' }).click();
+  const past = page.getByRole('row', { name: /memory/ }).last();
+  await expect(past).toContainText('finished');
+
+  await page.getByRole('button', { name: 'Export…' }).click();
+  const saved = page.waitForEvent('download');
+  await page.getByRole('button', { name: 'Export', exact: true }).click();
+  const files = unzipSync(readFileSync(await (await saved).path()));
+  expect(strFromU8(files['memory/topics/general.md'])).toMatch(
+    /"occurredAt":"2026-05-03".*\nThe kiln was fired/,
+  );
+
+  await past.getByRole('button', { name: 'Undo…' }).click();
+  await page.getByRole('button', { name: 'Undo the import' }).click();
+  await expect(past).toContainText('undone');
+});

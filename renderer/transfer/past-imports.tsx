@@ -1,0 +1,117 @@
+import { useState } from 'react';
+import { type ImportView, listImports, undoImport } from '../../shared/api/transfer.ts';
+import { plural } from '../../shared/text.ts';
+import { useAction, useCan, usePaged, useSpace } from '../data/index.ts';
+import { Ref } from '../navigation/index.ts';
+import {
+  Button,
+  type Column,
+  Confirm,
+  Empty,
+  formatNumber,
+  PaneHeader,
+  QueryState,
+  Tag,
+  Time,
+  type Tone,
+  toast,
+  UserLine,
+  VirtualTable,
+} from '../ui/index.ts';
+
+const TONES: Record<ImportView['state'], Tone> = {
+  running: 'accent',
+  finished: 'good',
+  interrupted: 'warning',
+  undone: 'neutral',
+};
+
+const memoriesIn = (count: number) => plural(count, 'memory', 'memories');
+
+function UndoDialog({ past, onClose }: { past: ImportView; onClose: () => void }) {
+  const undo = useAction(undoImport, { quiet: true });
+  async function confirm() {
+    const result = await undo.run({ id: past.id });
+    if (!result) return;
+    toast(
+      `The import is undone.${result.kept > 0 ? ` Kept ${memoriesIn(result.kept)} that changed since.` : ''}`,
+    );
+    onClose();
+  }
+  return (
+    <Confirm
+      title="Undo this import?"
+      submitLabel="Undo the import"
+      action={undo}
+      onSubmit={confirm}
+      onClose={onClose}
+    >
+      {past.memories > 0 && (
+        <p>Its {memoriesIn(past.memories)} will be archived, but for any that someone has changed since.</p>
+      )}
+      {past.turns > 0 && (
+        <p>
+          Its {plural(past.turns, 'turn')} will be erased for good, with anything that was made from them.
+        </p>
+      )}
+      <p className="muted">Your files are not touched, and you can import them again.</p>
+    </Confirm>
+  );
+}
+
+export function PastImports() {
+  const imports = usePaged(listImports, { space: useSpace().id });
+  const canUndo = useCan(undoImport);
+  const [undoing, setUndoing] = useState<ImportView>();
+  const isUndoable = ({ state }: ImportView) => canUndo && (state === 'finished' || state === 'interrupted');
+  const columns: Column<ImportView>[] = [
+    {
+      title: 'From',
+      cell: ({ id, name }) => (
+        <Ref id={id}>
+          <UserLine text={name} />
+        </Ref>
+      ),
+    },
+    { title: 'When', width: 120, cell: ({ at }) => <Time at={at} /> },
+    { title: 'By', width: 110, cell: ({ by }) => <UserLine text={by.name} /> },
+    { title: 'Memories', width: 90, numeric: true, cell: ({ memories }) => formatNumber(memories) },
+    { title: 'Turns', width: 70, numeric: true, cell: ({ turns }) => formatNumber(turns) },
+    { title: 'State', width: 100, cell: ({ state }) => <Tag tone={TONES[state]}>{state}</Tag> },
+    {
+      title: 'Action',
+      width: 90,
+      cell: (past) =>
+        isUndoable(past) && (
+          <Button small onPress={() => setUndoing(past)}>
+            Undo…
+          </Button>
+        ),
+    },
+  ];
+  return (
+    <>
+      <PaneHeader title="Past imports" />
+      <QueryState
+        query={imports}
+        empty={
+          <Empty title="Nothing has been imported into this space">
+            Each import is listed here, and can be undone.
+          </Empty>
+        }
+      >
+        {({ items }) => (
+          <VirtualTable
+            label="Past imports"
+            items={items}
+            columns={columns}
+            keyOf={({ id }) => id}
+            onOpen={(past) => isUndoable(past) && setUndoing(past)}
+            onEndReached={imports.loadMore}
+          />
+        )}
+      </QueryState>
+      {undoing && <UndoDialog past={undoing} onClose={() => setUndoing(undefined)} />}
+    </>
+  );
+}

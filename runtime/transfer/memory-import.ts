@@ -1,0 +1,83 @@
+import { setImmediate as breathe } from 'node:timers/promises';
+import { Problem } from '../../shared/problem.ts';
+import type { Actor } from '../actors/actor.ts';
+import type { Core } from '../core/core.ts';
+import { maskSecrets } from '../gate/secrets.ts';
+import type { Transaction } from '../ledger/contract.ts';
+import { Decisions } from '../memories/decisions.ts';
+import { Memories } from '../memories/memories.ts';
+import { MemoryWriter } from '../memories/writer.ts';
+import { Imports } from './imports.ts';
+import { type Holdings, memoryKey } from './known.ts';
+import { error, type MemoryEntry, note, type Remark } from './read/entries.ts';
+
+const BREATHE_EVERY = 1000;
+
+/** The memory half of an import: what a space has already, and writing what it hasn't. */
+export class MemoryImport {
+  readonly #memories: Memories;
+  readonly #writer: MemoryWriter;
+  readonly #decisions: Decisions;
+  readonly #imports: Imports;
+
+  constructor(core: Core) {
+    this.#memories = core.use(Memories);
+    this.#writer = core.use(MemoryWriter);
+    this.#decisions = core.use(Decisions);
+    this.#imports = core.use(Imports);
+  }
+
+  /** Every version counts, so what a person corrected or archived doesn't come back; what an undo took may. */
+  async holdings(space: string | undefined): Promise<Pick<Holdings, 'memories' | 'mask'>> {
+    const memories = new Set<string>();
+    if (space === undefined) return { memories };
+    const undone = this.#imports.list(space).filter(({ state }) => state === 'undone');
+    const takenBack = new Set(undone.flatMap((past) => [...this.#imports.created(past)].map(({ id }) => id)));
+    let hasMasks = false;
+    for (const [index, { id, kind, versions, archived }] of [...this.#memories.inSpace(space)].entries()) {
+      if (index % BREATHE_EVERY === 0) await breathe();
+      if (archived && takenBack.has(id)) continue;
+      // An agent's proposal that was never accepted must not keep a person's own copy out.
+      for (const { content } of versions.filter(
+        ({ state, trigger }) => state === 'accepted' || trigger === 'import',
+      )) {
+        memories.add(memoryKey({ ...content, kind }));
+        hasMasks ||= content.text.includes('[masked ');
+      }
+    }
+    return { memories, mask: hasMasks ? async (text) => (await maskSecrets(text)).text : undefined };
+  }
+
+  /** A refusal, such as full pins, spoils only its own memory. */
+  async write(
+    tx: Transaction,
+    actor: Actor,
+    space: string,
+    file: string,
+    entry: MemoryEntry,
+  ): Promise<{ id?: string; remark?: Remark }> {
+    const { text, kind, path, subjects, occurredAt, line } = entry;
+    const content = { text, path, subjects, occurredAt, attributes: { ...entry.attributes, file, line } };
+    try {
+      const written = await this.#writer.write(tx, { actor, trigger: 'import', space, kind, content });
+      const said = written.status === 'pending' ? 'This waits in Review.' : written.note;
+      return { id: written.id, remark: said ? note(line, said) : undefined };
+    } catch (refusal) {
+      if (!(refusal instanceof Problem)) throw refusal;
+      return { remark: error(line, refusal.message) };
+    }
+  }
+
+  /** In a later transaction than the write, since a decision is about a memory that is there. */
+  pinAsStated(tx: Transaction, actor: Actor, id: string, { pinned, line }: MemoryEntry): Remark | undefined {
+    const memory = this.#memories.get(id);
+    if (pinned === undefined || !memory || memory.pinned === pinned) return undefined;
+    try {
+      this.#decisions.setPinned(tx, actor, { id, version: 1 }, pinned);
+      return undefined;
+    } catch (refusal) {
+      if (!(refusal instanceof Problem)) throw refusal;
+      return note(line, `Imported, but not ${pinned ? 'pinned' : 'unpinned'}. ${refusal.message}`);
+    }
+  }
+}
