@@ -1,6 +1,7 @@
 import type { CopyView, RecipientView } from '../../shared/api/certificates.ts';
 import { type ActorRef, instant } from '../../shared/api/fields.ts';
 import type { Recipient } from '../../shared/receipts/purges.ts';
+import { backupsHolding } from '../backup/holding.ts';
 import type { Entry, ReceiptIndex } from '../ledger/contract.ts';
 import type { Item } from './items.ts';
 
@@ -12,7 +13,6 @@ export interface Reach {
   readonly backups: readonly Entry[];
 }
 
-const BACKUP = 'backup.made';
 const MOST_COPIES = 100;
 
 const isExport = ({ type }: Entry) => type.startsWith('export.');
@@ -25,7 +25,7 @@ export function reachOf(index: ReceiptIndex, items: readonly Item[]): Reach {
   return {
     calls: deliveries.filter((entry) => !isExport(entry)),
     exports: deliveries.filter(isExport),
-    backups: entries(index.select({ types: [BACKUP], after: oldest })),
+    backups: backupsHolding(index, oldest),
   };
 }
 

@@ -1,0 +1,104 @@
+import { readFileSync } from 'node:fs';
+import { LEAK, stageLeak } from './support/incident.ts';
+import { expect, expectAccessible, test } from './support/inspector.ts';
+
+const group = (page, name) => page.getByRole('region', { name });
+const row = (within, text) => within.getByRole('listitem').filter({ hasText: text });
+
+test('an operator follows a leak through an episode and a rule, purges it and gets the certificate', async ({
+  page,
+  app,
+  space,
+  open,
+}) => {
+  const leak = await stageLeak(app, space.name);
+  const urls = [];
+  page.on('request', (request) => urls.push(request.url()));
+  await open('/forget');
+
+  await page.getByLabel('Text to find').fill(LEAK.toLowerCase());
+  await page.keyboard.press('Enter');
+  const spread = group(page, 'How it spread');
+  await expect(row(spread, /^Episode/)).toBeVisible();
+  await expect(row(spread, /^Rule/)).toContainText('from Episode');
+  await expect(row(spread, 'billing-bot')).toContainText('1 call');
+  const doomed = group(page, 'Will be destroyed');
+  await expect(row(doomed, 'When report access fails').last()).toContainText(/approved.*rule.*derived/);
+  await expect(row(group(page, /Written after being served/), 'Finance shares')).toBeVisible();
+  await expectAccessible(page);
+
+  const tick = { name: /Report access works/ };
+  await group(page, /Looks alike/).getByRole('checkbox', tick).press('Space');
+  await expect(doomed.getByRole('checkbox', tick)).toBeChecked();
+  await expect(doomed.getByRole('checkbox', tick)).toBeFocused();
+
+  await page.getByLabel('Reason').fill(`Incident 311: ${LEAK} in a support chat`);
+  await page.getByRole('button', { name: 'Quarantine first' }).click();
+  await page.getByRole('checkbox', { name: /Also suspend support-bot/ }).check();
+  await page.getByRole('button', { name: 'Quarantine', exact: true }).click();
+  await expect(page.getByRole('dialog')).toBeHidden();
+  await expect(row(doomed, 'Report access works')).toContainText('quarantined');
+  expect((await leak.support.send('GET', '/status')).body.code).toBe('suspended');
+
+  await page.getByRole('button', { name: 'Purge 4 items…' }).click();
+  await page.getByRole('alertdialog').getByRole('button', { name: 'Purge 4 items' }).click();
+  await expect(page.getByRole('heading', { name: '4 items purged' })).toBeVisible();
+  await expect(page.getByText('Incident 311: •••• in a support chat')).toBeVisible();
+  await expect(page.getByRole('table', { name: 'Recipients' })).toContainText('billing-bot');
+
+  const downloading = page.waitForEvent('download');
+  await page.getByRole('button', { name: 'Download certificate' }).click();
+  const buffer = readFileSync(await (await downloading).path());
+  const everything = [buffer, await page.content(), ...urls].join(' ');
+  expect(everything.toLowerCase()).not.toContain('marmot');
+  const statusOf = async (id) => (await app.owner.send('GET', `/memories/${id}`)).status;
+  const memories = [leak.episode, leak.rule, leak.alike, leak.echo, leak.unrelated];
+  expect(await Promise.all(memories.map(statusOf))).toEqual([410, 410, 410, 200, 200]);
+
+  await page.getByRole('link', { name: 'Past purges' }).click();
+  const file = { name: 'certificate.json', mimeType: 'application/json' };
+  await page.locator('input[type=file]').setInputFiles({ ...file, buffer });
+  await expect(page.getByText('Valid.', { exact: true })).toBeVisible();
+  const forged = Buffer.from(buffer.toString().replace('"count": 4', '"count": 5'));
+  await page.locator('input[type=file]').setInputFiles({ ...file, buffer: forged });
+  await expect(page.getByText('It was changed after it was signed.')).toBeVisible();
+});
+
+test('a scope that has grown since its preview is shown again before anything is purged', async ({ page, agent, space, open }) => {
+  await agent.post('/memories', { space: space.id, text: 'Deploys go out on Tuesdays.' });
+  await open(`/forget?agent=${agent.id}`);
+  await page.getByRole('button', { name: 'Purge 1 item…' }).click();
+  await agent.post('/memories', { space: space.id, text: '<b>Invoices</b> are sent monthly.' });
+
+  await page.getByRole('alertdialog').getByLabel('Reason').fill('A faulty agent');
+  await page.getByRole('button', { name: 'Purge 1 item', exact: true }).click();
+
+  await expect(page.getByText(/has changed since the preview/)).toBeVisible();
+  await expect(page.getByRole('button', { name: 'Purge 2 items…' })).toBeEnabled();
+  await expect(row(group(page, 'Will be destroyed'), '<b>Invoices</b>')).toBeVisible();
+});
+
+test('a hold placed on screen keeps its subject out of a purge, and retention rules are saved', async ({ page, app, space, open }) => {
+  const { id } = await app.owner.post('/memories', { space: space.id, text: 'Refund agreed.', subjects: ['ana'] });
+  await open('/forget?view=holds');
+  await page.getByRole('button', { name: 'Place a hold…' }).click();
+  await page.getByLabel('Name').fill('dispute 77');
+  await page.getByRole('button', { name: 'Filter' }).click();
+  await page.getByRole('menuitem', { name: 'Subject is…' }).click();
+  await page.getByRole('textbox', { name: 'Subject is' }).fill('ana');
+  await page.keyboard.press('Enter');
+  await page.getByRole('button', { name: 'Place hold' }).click();
+  await expect(page.getByRole('row', { name: /dispute 77/ })).toContainText('subject ana');
+
+  await page.getByRole('link', { name: 'Retention' }).click();
+  await page.getByRole('textbox', { name: 'Purge turn after, in days' }).fill('30');
+  await page.keyboard.press('Tab');
+  await page.getByRole('button', { name: 'Save rules…' }).click();
+  await page.getByRole('button', { name: 'Save rules', exact: true }).click();
+  await expect(page.getByRole('alertdialog')).toBeHidden();
+  expect(await app.owner.get(`/spaces/${space.id}/retention`)).toEqual({ rules: [{ kind: 'turn', purgeAfterDays: 30 }] });
+
+  await open(`/forget?ids=${id}`);
+  await expect(row(group(page, 'Will stay'), 'Refund agreed.')).toContainText('legal hold: dispute 77');
+  await expect(page.getByRole('button', { name: /^Purge/ })).toBeDisabled();
+});

@@ -1,0 +1,21 @@
+import { previewPurge } from '../../shared/api/purges.ts';
+import { useCan } from '../data/index.ts';
+import { useRouteParams } from '../navigation/index.ts';
+import { CertificatePage } from './certificate.tsx';
+import { HoldsPage } from './holds.tsx';
+import { PastPurgesPage } from './past-purges.tsx';
+import { PurgePage } from './purge-page.tsx';
+import { QuarantinesPage } from './quarantines.tsx';
+import { RetentionPage } from './retention.tsx';
+
+export default function ForgetScreen() {
+  const [{ view, purge, plan, ids, session, agent, quarantine }] = useRouteParams();
+  const canPurge = useCan(previewPurge);
+  if (purge) return <CertificatePage id={purge} />;
+  if (view === 'holds') return <HoldsPage />;
+  if (view === 'retention') return <RetentionPage />;
+  if (view === 'quarantines') return <QuarantinesPage />;
+  if (view === 'purges' || !canPurge) return <PastPurgesPage />;
+  const linked = { ids: ids?.split(','), session, agent, quarantine };
+  return <PurgePage key={JSON.stringify([plan, linked])} linked={linked} requested={plan} />;
+}

@@ -1,0 +1,146 @@
+import { useState } from 'react';
+import {
+  getRetention,
+  previewRetention,
+  type RetentionPreview,
+  type RetentionRule,
+  runRetention,
+  setRetention,
+} from '../../shared/api/retention.ts';
+import { plural } from '../../shared/text.ts';
+import { useAction, useCan, useOperation, usePaged, useSpace } from '../data/index.ts';
+import {
+  Button,
+  Callout,
+  Confirm,
+  QueryState,
+  Scroll,
+  Section,
+  Stat,
+  Stats,
+  Tag,
+  toast,
+} from '../ui/index.ts';
+import styles from './forget.module.css';
+import { ForgetFrame } from './frame.tsx';
+import { ItemRow } from './item-row.tsx';
+import { RetentionRulesTable } from './retention-rules.tsx';
+
+function Due({ due, onMore }: { due: RetentionPreview; onMore?: () => void }) {
+  const { pinned, held, quarantined } = due.spared;
+  return (
+    <div className="stack">
+      <Stats>
+        <Stat value={due.purge} label="to purge" />
+        <Stat value={due.archive} label="to archive" />
+        <Stat
+          value={pinned + held + quarantined}
+          label={`spared: ${pinned} pinned, ${held} held, ${quarantined} quarantined`}
+        />
+      </Stats>
+      {due.total === 0 ? (
+        <p className="muted">Under these rules, nothing is due now.</p>
+      ) : (
+        <div className={styles.groups}>
+          <ul aria-label="Due now">
+            {due.items.map((item) => (
+              <ItemRow
+                key={item.id}
+                item={item}
+                mark={<Tag tone={item.fate === 'purge' ? 'danger' : 'warning'}>{item.fate}</Tag>}
+              />
+            ))}
+          </ul>
+        </div>
+      )}
+      {onMore && <Button onPress={onMore}>More</Button>}
+    </div>
+  );
+}
+
+const isOutOfOrder = ({ archiveAfterDays = 0, purgeAfterDays }: RetentionRule) =>
+  purgeAfterDays !== undefined && purgeAfterDays <= archiveAfterDays;
+
+export function RetentionPage() {
+  const { id } = useSpace();
+  const saved = useOperation(getRetention, { id });
+  const [draft, setDraft] = useState<RetentionRule[]>();
+  const [isConfirming, setConfirming] = useState(false);
+  const rules = draft ?? saved.data?.rules;
+  const wrong = rules?.find(isOutOfOrder);
+  const preview = usePaged(previewRetention, rules && !wrong ? { id, rules, limit: 25 } : undefined);
+  const save = useAction(setRetention, { quiet: true });
+  const run = useAction(runRetention, { quiet: true });
+  const [canSave, canRun] = [useCan(setRetention), useCan(runRetention)];
+  const due = preview.isPlaceholderData ? undefined : preview.data;
+
+  async function submit() {
+    if (draft && (await save.run({ id, rules: draft }))) {
+      toast('Saved. The rules apply within the hour, and every hour after that.');
+      setDraft(undefined);
+      setConfirming(false);
+    }
+    const done = !draft && (await run.run({ id }));
+    if (!done) return;
+    toast(`${plural(done.archived, 'item')} archived, ${plural(done.purged, 'item')} purged.`);
+    setConfirming(false);
+  }
+
+  const footer = canRun && (
+    <>
+      <span className="grow muted">
+        Retention spares pins, holds and quarantines, and never takes what was derived.
+      </span>
+      {draft && <Button onPress={() => setDraft(undefined)}>Discard changes</Button>}
+      <Button
+        variant="primary"
+        isDisabled={!due || (!draft && due.total === 0)}
+        onPress={() => setConfirming(true)}
+      >
+        {draft ? 'Save rules…' : 'Apply now…'}
+      </Button>
+    </>
+  );
+  return (
+    <ForgetFrame view="retention" footer={footer}>
+      <QueryState query={saved}>
+        {() => (
+          <Scroll label="Retention in this space">
+            <div className={styles.retention}>
+              <Section title="Days since the last change">
+                <RetentionRulesTable rules={rules ?? []} isReadOnly={!canSave} onChange={setDraft} />
+              </Section>
+              <Section title="What these rules take now">
+                {wrong ? (
+                  <Callout tone="danger">
+                    Each {wrong.kind} must be archived before it is purged. Give it more days.
+                  </Callout>
+                ) : (
+                  <QueryState query={preview}>
+                    {(page) => <Due due={page} onMore={preview.hasMore ? preview.loadMore : undefined} />}
+                  </QueryState>
+                )}
+              </Section>
+            </div>
+          </Scroll>
+        )}
+      </QueryState>
+      {isConfirming && due && (
+        <Confirm
+          title={draft ? 'Save these rules?' : 'Apply retention now?'}
+          submitLabel={draft ? 'Save rules' : 'Apply now'}
+          danger={due.purge > 0}
+          action={draft ? save : run}
+          onSubmit={submit}
+          onClose={() => setConfirming(false)}
+        >
+          <p>
+            {draft ? 'Within the hour, they purge' : 'It purges'} {plural(due.purge, 'item')} for good and{' '}
+            {draft ? 'archive' : 'archives'} {plural(due.archive, 'item')}.
+            {draft && ' Others follow as they expire.'}
+          </p>
+        </Confirm>
+      )}
+    </ForgetFrame>
+  );
+}

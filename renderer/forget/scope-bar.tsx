@@ -1,0 +1,99 @@
+import { Plus, X } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { listAgents } from '../../shared/api/agents.ts';
+import type { Scope } from '../../shared/api/purge-scope.ts';
+import { getSession } from '../../shared/api/tasks.ts';
+import { isId } from '../../shared/ids.ts';
+import { plural } from '../../shared/text.ts';
+import { useAll, useOperation, useSpaces } from '../data/index.ts';
+import { Button, FormDialog, formatTime, IconButton, Menu, UserLine } from '../ui/index.ts';
+import { ConditionField, type Typed, toCondition } from './condition-field.tsx';
+import { CONDITIONS, type Condition, conditionsOf } from './conditions.ts';
+import styles from './forget.module.css';
+
+function useValueInWords(name: Condition, scope: Scope): string | undefined {
+  const { ids = [], session = '' } = scope;
+  const spaces = useSpaces();
+  const agents = useAll(listAgents, {}).data ?? [];
+  const isSessionId = name === 'session' && isId(session, 'ses');
+  const handle = useOperation(getSession, isSessionId ? { id: session } : undefined).data?.handle;
+  if (name === 'secrets') return undefined;
+  if (name === 'ids') return ids.length > 2 ? `one of ${plural(ids.length, 'item')}` : ids.join(' or ');
+  const value = scope[name] ?? '';
+  if (name === 'from' || name === 'to') return formatTime(value);
+  if (name === 'session') return handle ?? value;
+  const known = name === 'space' || name === 'agent' ? [...spaces, ...agents] : [];
+  return known.find(({ id }) => id === value)?.name ?? value;
+}
+
+function Chip({ name, scope, onRemove }: { name: Condition; scope: Scope; onRemove: () => void }) {
+  const value = useValueInWords(name, scope);
+  return (
+    <span className={styles.chip}>
+      {CONDITIONS[name]} {value !== undefined && <UserLine text={value} />}
+      <IconButton icon={X} label={`Remove "${CONDITIONS[name]}"`} onPress={onRemove} />
+    </span>
+  );
+}
+
+export function ConditionDialog(props: { name: Typed; onAdd: (part: Scope) => void; onClose: () => void }) {
+  const { name, onAdd, onClose } = props;
+  const [value, setValue] = useState('');
+  const isTime = name === 'from' || name === 'to';
+  const add = () => {
+    onClose();
+    onAdd(toCondition(name, value));
+  };
+  return (
+    <FormDialog
+      title="Add a filter"
+      submitLabel="Add"
+      isDisabled={isTime ? Number.isNaN(Date.parse(value)) : value.trim() === ''}
+      onSubmit={add}
+      onClose={onClose}
+    >
+      <ConditionField name={name} value={value} onChange={setValue} />
+    </FormDialog>
+  );
+}
+
+interface Props {
+  scope: Scope;
+  /** Those that the menu offers. */
+  offered: readonly (Typed | 'secrets')[];
+  onChange: (scope: Scope) => void;
+  children?: ReactNode;
+}
+
+/** A scope as chips, all of which must hold. */
+export function ScopeBar({ scope, offered, onChange, children }: Props) {
+  const [adding, setAdding] = useState<Typed>();
+  const items = offered.map((name) => ({
+    label: name === 'secrets' ? CONDITIONS[name] : `${CONDITIONS[name]}…`,
+    isChosen: scope[name] !== undefined,
+    onAction: () => (name === 'secrets' ? onChange({ ...scope, secrets: true }) : setAdding(name)),
+  }));
+  return (
+    <div className="row wrap">
+      {conditionsOf(scope).map((name) => (
+        <Chip
+          key={name}
+          name={name}
+          scope={scope}
+          onRemove={() => onChange({ ...scope, [name]: undefined })}
+        />
+      ))}
+      <Menu items={items}>
+        <Button icon={Plus}>Filter</Button>
+      </Menu>
+      {children}
+      {adding && (
+        <ConditionDialog
+          name={adding}
+          onAdd={(part) => onChange({ ...scope, ...part })}
+          onClose={() => setAdding(undefined)}
+        />
+      )}
+    </div>
+  );
+}

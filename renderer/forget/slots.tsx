@@ -1,0 +1,63 @@
+import type { MemoryView } from '../../shared/api/memories.ts';
+import { getPurgePolicy, previewPurge, setPurgePolicy } from '../../shared/api/purges.ts';
+import type { Slots } from '../app/contributions.tsx';
+import { useAction, useCan, useOperation, useSpace } from '../data/index.ts';
+import { Callout, LinkButton, QueryState, Section, Switch } from '../ui/index.ts';
+import { places } from './places.ts';
+
+function ForgettingSettings() {
+  const { id, name } = useSpace();
+  const policy = useOperation(getPurgePolicy, { id });
+  const change = useAction(setPurgePolicy);
+  const canChange = useCan(setPurgePolicy);
+  return (
+    <>
+      <Section title="Second person">
+        <QueryState query={policy}>
+          {({ secondPerson }) => (
+            <Switch
+              isSelected={secondPerson}
+              isDisabled={!canChange}
+              onChange={(on) => change.run({ id, secondPerson: on })}
+            >
+              <span>
+                A purge in <bdi>{name}</bdi> needs a second person
+              </span>
+            </Switch>
+          )}
+        </QueryState>
+        <p className="muted">
+          One owner or operator asks, and another confirms the same plan. Quarantine and retention need nobody
+          else.
+        </p>
+      </Section>
+      <Section title="By age, and by law">
+        <div className="row">
+          <LinkButton to={places.view('retention')}>Retention</LinkButton>
+          <LinkButton to={places.view('holds')}>Legal holds</LinkButton>
+        </div>
+      </Section>
+    </>
+  );
+}
+
+function QuarantineNote({ memory }: { memory: MemoryView }) {
+  if (memory.status !== 'quarantined') return null;
+  return (
+    <Callout tone="warning" actions={<LinkButton to={places.view('quarantines')}>Quarantines</LinkButton>}>
+      No agent is given this memory until its quarantine is lifted.
+    </Callout>
+  );
+}
+
+export default {
+  settings: [{ id: 'forgetting', title: 'Forgetting', order: 45, component: ForgettingSettings }],
+  memoryDetail: [{ id: 'quarantine', order: 5, component: QuarantineNote }],
+  commands: [
+    { label: 'Purge or quarantine', to: places.start, needs: previewPurge },
+    { label: 'Past purges and certificates', to: places.view('purges') },
+    { label: 'Quarantines', to: places.view('quarantines') },
+    { label: 'Retention', to: places.view('retention') },
+    { label: 'Legal holds', to: places.view('holds') },
+  ],
+} satisfies Slots;
