@@ -28,7 +28,9 @@ test('an operator follows a leak through an episode and a rule, purges it and ge
   await expectAccessible(page);
 
   const tick = { name: /Report access works/ };
-  await group(page, /Looks alike/).getByRole('checkbox', tick).press('Space');
+  await group(page, /Looks alike/)
+    .getByRole('checkbox', tick)
+    .press('Space');
   await expect(doomed.getByRole('checkbox', tick)).toBeChecked();
   await expect(doomed.getByRole('checkbox', tick)).toBeFocused();
 
@@ -64,7 +66,12 @@ test('an operator follows a leak through an episode and a rule, purges it and ge
   await expect(page.getByText('It was changed after it was signed.')).toBeVisible();
 });
 
-test('a scope that has grown since its preview is shown again before anything is purged', async ({ page, agent, space, open }) => {
+test('a scope that has grown since its preview is shown again before anything is purged', async ({
+  page,
+  agent,
+  space,
+  open,
+}) => {
   await agent.post('/memories', { space: space.id, text: 'Deploys go out on Tuesdays.' });
   await open(`/forget?agent=${agent.id}`);
   await page.getByRole('button', { name: 'Purge 1 item…' }).click();
@@ -78,8 +85,17 @@ test('a scope that has grown since its preview is shown again before anything is
   await expect(row(group(page, 'Will be destroyed'), '<b>Invoices</b>')).toBeVisible();
 });
 
-test('a hold placed on screen keeps its subject out of a purge, and retention rules are saved', async ({ page, app, space, open }) => {
-  const { id } = await app.owner.post('/memories', { space: space.id, text: 'Refund agreed.', subjects: ['ana'] });
+test('a hold placed on screen keeps its subject out of a purge, and retention rules are saved', async ({
+  page,
+  app,
+  space,
+  open,
+}) => {
+  const { id } = await app.owner.post('/memories', {
+    space: space.id,
+    text: 'Refund agreed.',
+    subjects: ['ana'],
+  });
   await open('/forget?view=holds');
   await page.getByRole('button', { name: 'Place a hold…' }).click();
   await page.getByLabel('Name').fill('dispute 77');
@@ -96,7 +112,9 @@ test('a hold placed on screen keeps its subject out of a purge, and retention ru
   await page.getByRole('button', { name: 'Save rules…' }).click();
   await page.getByRole('button', { name: 'Save rules', exact: true }).click();
   await expect(page.getByRole('alertdialog')).toBeHidden();
-  expect(await app.owner.get(`/spaces/${space.id}/retention`)).toEqual({ rules: [{ kind: 'turn', purgeAfterDays: 30 }] });
+  expect(await app.owner.get(`/spaces/${space.id}/retention`)).toEqual({
+    rules: [{ kind: 'turn', purgeAfterDays: 30 }],
+  });
 
   await open(`/forget?ids=${id}`);
   await expect(row(group(page, 'Will stay'), 'Refund agreed.')).toContainText('legal hold: dispute 77');

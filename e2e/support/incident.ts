@@ -25,7 +25,10 @@ export async function stageLeak(app, space, leak = LEAK) {
 
   const later = { space, session: 'Invoice run' };
   await billing.post('/context', { ...later, query: 'report access fails' });
-  const echo = await billing.post('/memories', { ...later, text: 'Finance shares one account among all staff.' });
+  const echo = await billing.post('/memories', {
+    ...later,
+    text: 'Finance shares one account among all staff.',
+  });
   const ids = { task: task.id, turn: turn.id, summary, episode: episode.id, rule: rule.id };
   return { support, billing, ...ids, alike: alike.id, unrelated: unrelated.id, echo: echo.id };
 }
