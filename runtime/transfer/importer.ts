@@ -8,7 +8,7 @@ import type { Caller } from '../core/handler.ts';
 import type { Transaction } from '../ledger/contract.ts';
 import { Spaces } from '../spaces/spaces.ts';
 import type { PreparedTurn } from '../turns/turns.ts';
-import type { NamedBytes } from './batches.ts';
+import { type NamedBytes, readBatches } from './batches.ts';
 import { Imports } from './imports.ts';
 import { MemoryImport } from './memory-import.ts';
 import type { Addition, MemoryEntry, Remark } from './read/entries.ts';
@@ -16,6 +16,9 @@ import { readInWorker } from './read-in-worker.ts';
 import { Report } from './report.ts';
 import { prepare, SessionImport, type SessionRun } from './session-import.ts';
 import { type Store, survey } from './survey.ts';
+
+/** Below this, starting a thread takes longer than reading. */
+const SMALL_BYTES = 32 * 1024;
 
 export type ImportRequest = Omit<ParsedOf<typeof previewImport>, 'plan'> & { files: readonly NamedBytes[] };
 
@@ -92,7 +95,9 @@ export class Importer {
     return this.core.jobs.run(label, async ({ signal, progress }) => {
       const report = new Report(files.map(({ name }) => name));
       const holdings = { ...(await this.#memories.holdings(space)), turnsOf: this.#sessions.holdings(space) };
-      const batches = readInWorker(files, { dates, encoding }, signal);
+      const options = { dates, encoding };
+      const batches =
+        total < SMALL_BYTES ? readBatches(files, options) : readInWorker(files, options, signal);
       await survey(batches, holdings, report, { store, progress: (done) => progress(done, total) });
       return report;
     });

@@ -176,7 +176,7 @@ test('an export leaves out what is not served, and a purge knows that it holds a
   expect(count).toBe(1);
   expect(JSON.parse(parts[0].text)).toMatchObject({ id, text: 'Served' });
   const preview = await owner.post('/purges/preview', { scope: { ids: [id] } });
-  expect(JSON.stringify(preview)).toContain(`export_${receipt}`);
+  expect(preview.copies).toMatchObject([{ receipt }]);
 });
 
 test('a large export comes in pages that miss nothing', async () => {
@@ -189,6 +189,8 @@ test('a large export comes in pages that miss nothing', async () => {
   const last = await owner.post('/exports', { space: 'large', format: 'csv', cursor: first.next });
   expect([first.count, last.count, last.next]).toEqual([3, 1, undefined]);
   expect(last.parts[0].text).toMatch(/^"d d /);
+  const whole = { 'm.csv': first.parts[0].text + last.parts[0].text };
+  expect(await bringIn('large', whole)).toMatchObject({ count: 0, duplicates: 4 });
 });
 
 test('the command line exports a folder, previews it and imports it to the same memories', async () => {
