@@ -11,6 +11,30 @@ export interface Bm25Options {
   readonly b: number;
 }
 
+/** The documents that hold one term, newest first, and what it adds to the score of each. */
+export interface TermMatches {
+  readonly weight: number;
+  readonly documents: Uint32Array;
+  readonly shares: Float32Array;
+}
+
+export interface Matches {
+  /** By document number; 0 where no term matches. */
+  readonly scores: Float32Array;
+  readonly terms: readonly TermMatches[];
+}
+
+/** What a term adds to a document's score. */
+export function shareOf({ documents, shares }: TermMatches, document: number): number {
+  let [low, high] = [0, documents.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((documents[middle] ?? 0) > document) low = middle + 1;
+    else high = middle;
+  }
+  return documents[low] === document ? (shares[low] ?? 0) : 0;
+}
+
 /**
  * A BM25 index over documents that it numbers from 0; a number is never used twice. Each term leads to a
  * chain of postings, newest first, at eight bytes a posting.
@@ -28,6 +52,10 @@ export class Bm25 {
   #totalLength = 0;
 
   constructor(private readonly options: Bm25Options = { k1: 1.2, b: 0.75 }) {}
+
+  get size(): number {
+    return this.#live;
+  }
 
   /** Returns the document's number. `labels` can be looked up like terms, and don't add to its length. */
   add(terms: readonly string[], labels: readonly string[] = []): number {
@@ -84,25 +112,31 @@ export class Bm25 {
     }
   }
 
-  /** Each document's score, by its number; 0 where no term matches. */
-  score(query: QueryTerms): Float32Array {
+  match(query: QueryTerms): Matches {
     const { k1, b } = this.options;
     const scores = new Float32Array(this.#numbered);
-    const matches = new Uint32Array(this.#live);
+    const terms: TermMatches[] = [];
+    const scratch = new Uint32Array(this.#live);
     const perLength = (k1 * b * this.#live) / this.#totalLength;
     const lengths = this.#lengths;
     for (const [term, weight] of query) {
-      const found = this.#collect(term, matches);
+      const found = this.#collect(term, scratch);
+      if (found === 0) continue;
       const rarity = weight * (k1 + 1) * Math.log(1 + (this.#live - found + 0.5) / (found + 0.5));
+      const documents = new Uint32Array(found);
+      const shares = new Float32Array(found);
       for (let index = 0; index < found; index++) {
-        const match = matches[index] ?? 0;
+        const match = scratch[index] ?? 0;
         const document = match >>> COUNT_BITS;
         const count = match & MOST_REPEATS;
-        const saturation = count + k1 * (1 - b) + perLength * (lengths[document] ?? 0);
-        scores[document] = (scores[document] ?? 0) + (rarity * count) / saturation;
+        const share = (rarity * count) / (count + k1 * (1 - b) + perLength * (lengths[document] ?? 0));
+        documents[index] = document;
+        shares[index] = share;
+        scores[document] = (scores[document] ?? 0) + share;
       }
+      terms.push({ weight, documents, shares });
     }
-    return scores;
+    return { scores, terms };
   }
 
   #collect(term: string, into: Uint32Array): number {

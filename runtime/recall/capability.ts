@@ -1,12 +1,15 @@
 import { instant } from '../../shared/api/fields.ts';
 import { type RecalledItem, recallMemories } from '../../shared/api/recall.ts';
 import type { CallItem, LeftOut } from '../../shared/receipts/calls.ts';
+import { reaches } from '../actors/actor.ts';
 import { recordCall } from '../calls/record.ts';
 import type { Core } from '../core/core.ts';
 import { type Capability, handle } from '../core/handler.ts';
 import { countTokens } from '../core/tokens.ts';
 import { tool } from '../core/tool.ts';
+import { maskSecrets } from '../gate/secrets.ts';
 import { Sessions } from '../sessions/sessions.ts';
+import { Spaces } from '../spaces/spaces.ts';
 import { type Hit, type PreparedQuery, Recall } from './recall.ts';
 import { timeOf } from './space-index.ts';
 import { matchesIn } from './terms.ts';
@@ -70,6 +73,7 @@ const recallTool = tool({
 export default function recallCapability(core: Core): Capability {
   const recall = core.use(Recall);
   const sessions = core.use(Sessions);
+  const spaces = core.use(Spaces);
 
   function explain(hit: Hit, query: PreparedQuery): RecalledItem['explanation'] {
     const signals = Object.fromEntries(
@@ -79,7 +83,9 @@ export default function recallCapability(core: Core): Capability {
   }
 
   const handler = handle(recallMemories, async (input, { actor, write }) => {
-    const query = await recall.prepare(input.query);
+    const { text } = await maskSecrets(input.query);
+    const known = spaces.find(input.space);
+    const query = await recall.prepare(text, reaches(actor, known) ? known : undefined);
     return write((tx) => {
       const place = sessions.enter(tx, actor, input);
       const items: RecalledItem[] = [];
@@ -99,7 +105,7 @@ export default function recallCapability(core: Core): Capability {
       const call = recordCall(tx, {
         ...place,
         via: 'recall',
-        query: input.query,
+        query: text,
         items: records,
         leftOut: leftOut.length > 0 ? leftOut : undefined,
       });

@@ -1,80 +1,176 @@
 import type { RecallSignal, RecallSignals } from '../../shared/api/recall.ts';
-import type { Kind } from '../../shared/vocabulary.ts';
-import type { Memory, Version } from '../memories/memory.ts';
-import { Best } from './best.ts';
+import { fold } from '../../shared/text.ts';
+import type { Version } from '../memories/memory.ts';
 import { closeness, DAY_MS, tellsWhen } from './dates.ts';
-import { literalScorer, type PreparedQuery } from './query.ts';
-import { type Entry, label, labelsOf, type SpaceIndex, textAttribute } from './space-index.ts';
-import { termsOf } from './terms.ts';
+import { Evidence } from './evidence.ts';
+import { allows, type Hit, type Search, uses } from './search.ts';
+import { type Entry, label, textAttribute } from './space-index.ts';
+import { queryTermsOf, termsOf } from './terms.ts';
 
-export interface SearchOptions {
-  readonly limit: number;
-  readonly kinds?: readonly Kind[];
-  /** Of the task in hand. */
-  readonly taskType?: string;
-  /** The tools that the agent has just used, or is about to. */
-  readonly tools?: readonly string[];
-  readonly filter?: (memory: Memory) => boolean;
-  readonly without?: readonly RecallSignal[];
-}
+/** Beside the words, whose best match counts 1. */
+const WEIGHT = { meaning: 0.7, wordsAround: 0.3, reply: 0.35, near: 0.05, session: 0.2, condition: 1 };
+const FACTOR = { subject: 1.6, date: 3, tellsWhen: 1.6, onlyAsks: 0.9, taskType: 1.5, decay: 0.5 };
+const DECAY_AFTER_MS = 7 * DAY_MS;
+/** How many memories on each side, in its session, are a memory's neighbours. */
+const REACH = 3;
+/** How many of the best memories bring their neighbours in as candidates. */
+const ANCHORS = 25;
+const MOST_BY_LABEL = 100;
+/** The share of a condition's terms that a query must hold. */
+const CONDITION_MET = 0.6;
 
-export interface Hit {
-  readonly memory: Memory;
-  readonly version: Version;
-  readonly score: number;
-  /** Above the relevance floor. A context holds no others. */
-  readonly relevant: boolean;
-  /** Numbers only, so they may go in a receipt's header. */
-  readonly signals: RecallSignals;
-}
+const ADDED: readonly RecallSignal[] = ['words', 'meaning', 'neighbours', 'session', 'condition'];
 
-const CANDIDATES = 100;
-const FLOOR = 0.25;
+/** Scores the candidates of one search. */
+class Ranking {
+  readonly #evidence: Evidence;
+  readonly #bestOfSession = new Map<string | undefined, number>();
+  /** Rules for the task type or the tools in hand. */
+  readonly #called = new Set<Entry>();
+  readonly #named = new Map<string, boolean>();
+  readonly #taskType: string | undefined;
 
-export function rank(index: SpaceIndex, query: PreparedQuery, options: SearchOptions, now: number): Hit[] {
-  const { kinds, filter, taskType, tools = [] } = options;
-  const allowed = ({ memory }: Entry) =>
-    (!kinds || kinds.includes(memory.kind)) && (!filter || filter(memory));
-  const literal = literalScorer(query.text);
-  const scores =
-    query.terms.size > 0
-      ? index.words.score(query.terms)
-      : Float32Array.from(index.served, (entry) =>
-          entry?.version ? literal(entry.version.content.text) : 0,
-        );
-  const best = new Best<Entry>(Math.max(CANDIDATES, options.limit));
-  let top = 0;
-  for (let document = scores.length - 1; document >= 0; document--) {
-    const score = scores[document] ?? 0;
-    top = Math.max(top, score);
-    const entry = score > 0 && score > best.threshold ? index.served[document] : undefined;
-    if (entry && allowed(entry)) best.offer(entry, score);
+  constructor(private readonly search: Search) {
+    this.#taskType = search.taskType && fold(search.taskType);
+    const { periods } = search.query;
+    this.#evidence = new Evidence(search, (entry) =>
+      periods.length > 0 ? (this.#decay(entry) * this.#date(entry)) / FACTOR.date : this.#decay(entry),
+    );
+    for (const entry of this.#evidence.found) {
+      const { session } = entry.memory.versions[0];
+      if (session)
+        this.#bestOfSession.set(session, Math.max(this.#own(entry), this.#bestOfSession.get(session) ?? 0));
+    }
+    if (uses(search, 'condition')) this.#findCalledRules();
   }
-  const own = (entry: Entry | undefined) => (entry ? (scores[entry.document] ?? 0) / (top || 1) : 0);
-  const typeLabel = taskType === undefined ? '' : label('taskType', taskType);
-  const labels = [typeLabel, ...tools.map((tool) => label('tool', tool))];
-  const candidates = new Set(best.take().flatMap(({ item }) => [item, item.previous, item.next]));
-  for (const one of labels)
-    for (const document of index.words.documentsWith(one)) candidates.add(index.served[document]);
-  const named = (text = '') =>
-    termsOf(text).length > 0 && termsOf(text).every((term) => query.terms.has(term));
-  const hits: Hit[] = [];
-  for (const entry of candidates) {
-    if (!entry?.version || !allowed(entry)) continue;
-    const { memory, version } = entry;
-    const sameType = labelsOf(version).includes(typeLabel);
-    const applies =
-      named(textAttribute(version, 'condition')) || labelsOf(version).some((one) => labels.includes(one));
-    const words = own(entry);
-    const neighbours = 0.3 * (own(entry.previous) + own(entry.next));
-    const condition = memory.kind === 'rule' && applies ? 1 : 0;
-    const subject = version.content.subjects?.some(named) ? 2 : 1;
-    const date = 1 + 2 * closeness(entry.time, query.periods);
-    const answer = query.asksWhen && tellsWhen(version.content.text) ? 1.5 : 1;
-    const decay = memory.kind === 'episode' && !sameType && now - entry.time > 7 * DAY_MS ? 0.5 : 1;
-    const score = (words + neighbours + condition) * subject * date * answer * decay;
-    const signals = { words, neighbours, condition, subject, date, answer, decay };
-    if (score > 0) hits.push({ memory, version, score, signals, relevant: words + condition >= FLOOR });
+
+  hits(): Hit[] {
+    const scored = [...this.#candidates()].flatMap((entry) =>
+      entry.version ? { entry, version: entry.version, ...this.#score(entry, entry.version) } : [],
+    );
+    return scored
+      .filter(({ score }) => score > 0)
+      .sort((a, b) => b.score - a.score || b.version.seq - a.version.seq)
+      .slice(0, this.search.limit)
+      .map(({ entry, ...hit }) => ({
+        ...hit,
+        memory: entry.memory,
+        relevant: hit.signals.condition !== undefined || this.#evidence.isRelevant(entry),
+      }));
   }
-  return hits.sort((a, b) => b.score - a.score || b.version.seq - a.version.seq).slice(0, options.limit);
+
+  #candidates(): Set<Entry> {
+    const { found } = this.#evidence;
+    const anchors = [...found]
+      .map((entry) => ({ entry, own: this.#own(entry) * this.#date(entry) }))
+      .sort((a, b) => b.own - a.own)
+      .slice(0, ANCHORS);
+    return new Set([...found, ...this.#called, ...anchors.flatMap(({ entry }) => this.#neighbours(entry))]);
+  }
+
+  #findCalledRules(): void {
+    const { index, taskType, tools = [] } = this.search;
+    const labels = tools.map((tool) => label('tool', tool));
+    if (taskType) labels.unshift(label('taskType', taskType));
+    for (const one of labels) {
+      for (const document of index.words.documentsWith(one)) {
+        if (this.#called.size >= MOST_BY_LABEL) return;
+        const entry = index.served[document];
+        if (entry && allows(this.search, entry.memory)) this.#called.add(entry);
+      }
+    }
+  }
+
+  #score(entry: Entry, version: Version): { score: number; signals: RecallSignals } {
+    const { session } = entry.memory.versions[0];
+    const values: Record<RecallSignal, number> = {
+      words: this.#evidence.words(entry),
+      meaning: WEIGHT.meaning * this.#evidence.meaning(entry),
+      neighbours: this.#fromNeighbours(entry),
+      session: WEIGHT.session * Math.max(0, (this.#bestOfSession.get(session) ?? 0) - this.#own(entry)),
+      condition: WEIGHT.condition * this.#condition(entry, version),
+      subject: version.content.subjects?.some((subject) => this.#isNamed(subject)) ? FACTOR.subject : 1,
+      date: this.#date(entry),
+      answer: this.#answer(version),
+      taskType: this.#isSameType(entry) ? FACTOR.taskType : 1,
+      decay: this.#decay(entry),
+    };
+    const signals: RecallSignals = {};
+    let [sum, product] = [0, 1];
+    for (const [signal, value] of Object.entries(values) as [RecallSignal, number][]) {
+      const isAdded = ADDED.includes(signal);
+      if (value === (isAdded ? 0 : 1) || !uses(this.search, signal)) continue;
+      signals[signal] = value;
+      if (isAdded) sum += value;
+      else product *= value;
+    }
+    return { score: sum * product, signals };
+  }
+
+  #own(entry: Entry): number {
+    return this.#evidence.words(entry) + WEIGHT.meaning * this.#evidence.meaning(entry);
+  }
+
+  #neighbours(entry: Entry): Entry[] {
+    const neighbours: Entry[] = [];
+    for (const side of ['previous', 'next'] as const) {
+      let other = entry[side];
+      for (let step = 0; other && step < REACH; step++, other = other[side]) {
+        if (other.version && allows(this.search, other.memory)) neighbours.push(other);
+      }
+    }
+    return neighbours;
+  }
+
+  /** A topic runs over several memories, and a reply seldom repeats the words of its question. */
+  #fromNeighbours(entry: Entry): number {
+    const neighbours = this.#neighbours(entry);
+    let gain = WEIGHT.wordsAround * this.#evidence.wordsAround(entry, neighbours);
+    for (const other of neighbours) {
+      const isQuestion = other === entry.previous && /[?？]/.test(other.version?.content.text ?? '');
+      gain += (isQuestion ? WEIGHT.reply + WEIGHT.near : WEIGHT.near) * this.#own(other);
+    }
+    return gain;
+  }
+
+  #condition(entry: Entry, version: Version): number {
+    if (this.#called.has(entry)) return 1;
+    const condition = entry.memory.kind === 'rule' ? textAttribute(version, 'condition') : undefined;
+    if (condition === undefined) return 0;
+    const terms = [...new Set(termsOf(condition))];
+    const share = terms.filter((term) => this.search.query.terms.has(term)).length / terms.length;
+    return share >= CONDITION_MET ? share : 0;
+  }
+
+  #isNamed(subject: string): boolean {
+    if (!this.#named.has(subject)) {
+      const terms = [...queryTermsOf(subject).keys()];
+      this.#named.set(subject, terms.length > 0 && terms.every((term) => this.search.query.terms.has(term)));
+    }
+    return this.#named.get(subject) === true;
+  }
+
+  #date({ time }: Entry): number {
+    if (!uses(this.search, 'date')) return 1;
+    return 1 + (FACTOR.date - 1) * closeness(time, this.search.query.periods);
+  }
+
+  /** Whether it has the form of an answer to the query. */
+  #answer({ content: { text } }: Version): number {
+    const ending = /[?？]\s*$/.test(text.slice(-8)) ? FACTOR.onlyAsks : 1;
+    return this.search.query.asksWhen && tellsWhen(text) ? FACTOR.tellsWhen * ending : ending;
+  }
+
+  #isSameType({ version }: Entry): boolean {
+    const taskType = this.#taskType && version && textAttribute(version, 'taskType');
+    return taskType ? fold(taskType) === this.#taskType : false;
+  }
+
+  #decay(entry: Entry): number {
+    const isOld = this.search.now - entry.time > DECAY_AFTER_MS && entry.memory.kind === 'episode';
+    return isOld && uses(this.search, 'decay') && !this.#isSameType(entry) ? FACTOR.decay : 1;
+  }
 }
+
+/** Best first. */
+export const rank = (search: Search): Hit[] => new Ranking(search).hits();

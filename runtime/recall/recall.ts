@@ -1,7 +1,9 @@
 import type { Core } from '../core/core.ts';
+import { Meaning } from '../embeddings/meaning.ts';
 import { Memories } from '../memories/memories.ts';
-import { type PreparedQuery, readQuery } from './query.ts';
-import { type Hit, rank, type SearchOptions } from './ranking.ts';
+import { type PreparedQuery, readQuery, topicOf } from './query.ts';
+import { rank } from './ranking.ts';
+import type { Hit, SearchOptions } from './search.ts';
 import { SpaceIndex, searchableText } from './space-index.ts';
 import { forgetTerms, matchesIn } from './terms.ts';
 
@@ -13,11 +15,13 @@ const MOST_MATCHED_WORDS = 20;
 export class Recall {
   readonly #indexes = new Map<string, SpaceIndex>();
   readonly #memories: Memories;
+  readonly #meaning: Meaning;
   readonly #now: () => number;
 
   constructor(core: Core) {
     this.#now = core.now;
     this.#memories = core.use(Memories);
+    this.#meaning = core.use(Meaning);
     this.#memories.changed.listen((memory) => this.#indexes.get(memory.space)?.update(memory));
     const purgedIn = new Set<string>();
     this.#memories.purged.listen((memory) => {
@@ -32,14 +36,28 @@ export class Recall {
     });
   }
 
-  /** The slow half of a search. Call it outside the queue. */
-  async prepare(query: string): Promise<PreparedQuery> {
-    return readQuery(query, this.#now());
+  /** The slow half of a search. Call it outside the queue, with the space if it is known by then. */
+  async prepare(text: string, space?: string): Promise<PreparedQuery> {
+    const query = readQuery(text, this.#now());
+    if (!this.#meaning.ready) return query;
+    const topic = topicOf(
+      query.text,
+      (words) => space !== undefined && this.#indexOf(space).isSubject(words),
+    );
+    const [vector] = (await this.#meaning.embed([topic], 'query')) ?? [];
+    return { ...query, vector };
   }
 
   /** Best first. Call it in the transaction that records what is served. */
   search(space: string, query: PreparedQuery, options: SearchOptions): Hit[] {
-    return rank(this.#indexOf(space), query, options, this.#now());
+    return rank({
+      ...options,
+      space,
+      query,
+      index: this.#indexOf(space),
+      meaning: this.#meaning,
+      now: this.#now(),
+    });
   }
 
   /** The words of a hit that the query matched. They are user text. */

@@ -28,12 +28,17 @@ export const timeOf = ({ content, at }: Version): number =>
 /** No term holds a space, so a label is never taken for one. */
 export const label = (name: 'taskType' | 'tool', value: string): string => `${name} ${fold(value)}`;
 
-export function labelsOf(version: Version): string[] {
-  if (!version.content.attributes) return [];
-  return (['taskType', 'tool'] as const).flatMap((name) => {
+const subjectLabel = (subject: string) => `subject ${termsOf(subject).join(' ')}`;
+
+/** Only a rule is found by its task type or tool alone. */
+function labelsOf({ kind }: Memory, version: Version): string[] {
+  const labels = version.content.subjects?.map(subjectLabel) ?? [];
+  if (kind !== 'rule') return labels;
+  for (const name of ['taskType', 'tool'] as const) {
     const value = textAttribute(version, name);
-    return value === undefined ? [] : [label(name, value)];
-  });
+    if (value !== undefined) labels.push(label(name, value));
+  }
+  return labels;
 }
 
 export function searchableText(version: Version): string {
@@ -61,6 +66,11 @@ export class SpaceIndex {
     return this.#entries.get(memory);
   }
 
+  /** Whether these words are the subject of a memory in service. */
+  isSubject(words: string): boolean {
+    return termsOf(words).length > 0 && !this.words.documentsWith(subjectLabel(words)).next().done;
+  }
+
   update(memory: Memory): void {
     const entry = this.#entries.get(memory) ?? this.#append(memory);
     const version = inService(memory);
@@ -69,7 +79,7 @@ export class SpaceIndex {
     if (!version) return;
     entry.version = version;
     entry.time = timeOf(version);
-    entry.document = this.words.add(termsOf(searchableText(version)), labelsOf(version));
+    entry.document = this.words.add(termsOf(searchableText(version)), labelsOf(memory, version));
     this.served[entry.document] = entry;
   }
 
