@@ -10,7 +10,7 @@ test('an agent is suspended, given a new token and revoked', async ({ page, app,
   await detail.getByRole('button', { name: 'Suspend' }).click();
   await expect(detail.getByText('suspended', { exact: true })).toBeVisible();
   expect(await worksWith(agent.token)).toBe(false);
-  await page.getByRole('button', { name: 'Undo' }).click();
+  await page.getByRole('button', { name: 'Undo', exact: true }).click();
   await expect.poll(() => worksWith(agent.token)).toBe(true);
 
   await detail.getByRole('button', { name: 'New token…' }).click();

@@ -30,7 +30,7 @@ test('a person writes, pins, edits and archives a memory, and can undo', async (
   await expect(pane.locator('ins')).toHaveText('four');
   await expect(page.getByRole('dialog')).toBeHidden();
   await expectAccessible(page);
-  await page.getByRole('button', { name: 'Undo' }).click();
+  await page.getByRole('button', { name: 'Undo', exact: true }).click();
   await expect.poll(stored).toMatchObject({ version: 3, text: 'Billing runs on three hosts.' });
 
   await expect(pane.getByRole('heading', { name: 'fact · version 3' })).toBeVisible();
