@@ -1,7 +1,7 @@
 import type { ActorRef } from '../../shared/api/fields.ts';
 import { idOf } from '../../shared/ids.ts';
 import { notFound, Problem } from '../../shared/problem.ts';
-import { agentChanged, agentCreated, personAdded, personChanged } from '../../shared/receipts/directory.ts';
+import { agentChanged, agentCreated, ownerTokenChanged, personAdded, personChanged } from '../../shared/receipts/directory.ts';
 import type { Receipt } from '../../shared/receipts/receipt.ts';
 import type { Core } from '../core/core.ts';
 import { named } from '../core/names.ts';
@@ -10,12 +10,13 @@ import { type Actor, hashToken, isAgent, requireActive } from './actor.ts';
 const RUNTIME: ActorRef = { id: 'memdesk', name: 'memdesk' };
 const FIRST_OWNER = 'owner';
 
-type Change = Partial<Pick<Actor, 'role' | 'state'>> & { spaces?: string[]; tokenHash?: string | null };
+type Change = Partial<Pick<Actor, 'role' | 'state'>> & { spaces?: string[]; tokenHash?: string };
 
 /** Agents and people, and whose token is whose. */
 export class Actors {
   readonly #actors = new Map<string, Actor>();
   readonly #byToken = new Map<string, Actor>();
+  #ownerToken: { person: Actor; hash: string } | 'removed' | undefined;
   readonly #now: () => number;
 
   constructor({ ledger, now }: Core) {
@@ -24,9 +25,20 @@ export class Actors {
     ledger.on(personAdded, (receipt) => this.#add('person', receipt));
     ledger.on(agentChanged, (receipt) => this.#change(receipt));
     ledger.on(personChanged, (receipt) => this.#change(receipt));
+    ledger.on(ownerTokenChanged, ({ header: { target, data } }) => {
+      if (typeof this.#ownerToken === 'object') this.#byToken.delete(this.#ownerToken.hash);
+      const person = this.get(target);
+      this.#ownerToken = person && data.tokenHash ? { person, hash: data.tokenHash } : 'removed';
+      if (person && data.tokenHash) this.#byToken.set(data.tokenHash, person);
+    });
     ledger.onErased((seqs) => {
       for (const actor of this.#actors.values()) if (seqs.has(actor.nameSeq)) actor.name = undefined;
     });
+  }
+
+  /** Whom `owner.token` stands for. Undefined in a new data folder. */
+  get ownerToken() {
+    return this.#ownerToken;
   }
 
   get(id: string | undefined): Actor | undefined {
@@ -53,9 +65,15 @@ export class Actors {
     return agent;
   }
 
-  /** Lets a token stand for a person until the runtime stops, as the inspector's does. */
-  admit(token: string, person: Actor): void {
-    this.#byToken.set(hashToken(token), person);
+  owners(): Actor[] {
+    return this.people().filter(({ role, state }) => role === 'owner' && state === 'active');
+  }
+
+  /** Lets a token stand for a person until the runtime stops, as the inspector's does. Returns the way to end that. */
+  admit(token: string, person: Actor): () => void {
+    const hash = hashToken(token);
+    this.#byToken.set(hash, person);
+    return () => this.#byToken.delete(hash);
   }
 
   authenticate(token: string | undefined): Actor {
@@ -87,7 +105,7 @@ export class Actors {
     if (spaces) actor.spaces = new Set(spaces);
     if (tokenHash === undefined) return;
     if (actor.tokenHash) this.#byToken.delete(actor.tokenHash);
-    actor.tokenHash = tokenHash ?? undefined;
-    if (tokenHash) this.#byToken.set(tokenHash, actor);
+    actor.tokenHash = tokenHash;
+    this.#byToken.set(tokenHash, actor);
   }
 }

@@ -10,7 +10,7 @@ import {
   updateAgent,
 } from '../../shared/api/agents.ts';
 import { paginate } from '../../shared/api/fields.ts';
-import { createSignInLink } from '../../shared/api/sign-in.ts';
+import { createSignInLink, endSignIn } from '../../shared/api/sign-in.ts';
 import type { Core } from '../core/core.ts';
 import { type Capability, handle } from '../core/handler.ts';
 import { selfCommand } from '../self-command.ts';
@@ -51,6 +51,10 @@ export default function actorsCapability(core: Core): Capability {
       changeState(resumeAgent, 'active'),
       handle(getMcpAddress, () => ({ url: `${url}/mcp`, stdio: selfCommand('mcp', '--data-dir', dataDir) })),
       handle(createSignInLink, (_, { actor }) => ({ signIn: signIn.link(actor) })),
+      handle(endSignIn, ({ token }, { actor }) => {
+ signIn.end(actor, token);
+ return {};
+ }),
     ],
     status() {
       const active = actors.agents().filter(({ state }) => state === 'active');

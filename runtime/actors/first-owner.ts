@@ -1,21 +1,25 @@
-import { personAdded, personChanged } from '../../shared/receipts/directory.ts';
+import { ownerTokenChanged, personAdded } from '../../shared/receipts/directory.ts';
 import type { Core } from '../core/core.ts';
 import { hashToken, newToken } from './actor.ts';
 import { Actors } from './actors.ts';
-import { readOwnerToken, writeOwnerToken } from './owner-token.ts';
+import { deleteOwnerToken, readOwnerToken, writeOwnerToken } from './owner-token.ts';
 
-/** Makes the first owner, and replaces `owner.token` if it was lost and not removed on purpose. */
+/**
+ * Makes the first owner, and brings `owner.token` in line with the ledger: gone if it was removed on purpose,
+ * and made anew if it was lost or stands for someone who is an owner no more.
+ */
 export async function ensureOwner(core: Core): Promise<void> {
   const { dataDir } = core.environment;
-  const [owner] = core.use(Actors).people();
-  if (owner && !owner.tokenHash) return;
-  if (owner && hashToken(readOwnerToken(dataDir) ?? '') === owner.tokenHash) return;
-  const token = newToken();
-  const tokenHash = hashToken(token);
-  await core.ledger.write({ channel: 'runtime', essential: true }, (tx) =>
-    owner
-      ? tx.append(personChanged, { target: owner.id, data: { tokenHash } })
-      : tx.append(personAdded, { data: { role: 'owner', tokenHash } }),
-  );
-  writeOwnerToken(dataDir, token);
+  const actors = core.use(Actors);
+  await core.ledger.write({ channel: 'runtime', essential: true }, (tx) => {
+    const { ownerToken } = actors;
+    if (ownerToken === 'removed') return deleteOwnerToken(dataDir);
+    const owners = actors.owners();
+    const holder = owners.find((owner) => owner === ownerToken?.person);
+    if (holder && hashToken(readOwnerToken(dataDir) ?? '') === ownerToken?.hash) return;
+    const target = (holder ?? owners[0])?.id ?? tx.append(personAdded, { data: { role: 'owner' } }).id;
+    const token = newToken();
+    writeOwnerToken(dataDir, token);
+    tx.append(ownerTokenChanged, { target, data: { tokenHash: hashToken(token) } });
+  });
 }

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 const pathIn = (dataDir: string) => join(dataDir, 'owner.token');
@@ -11,3 +11,5 @@ export function writeOwnerToken(dataDir: string, token: string): void {
   writeFileSync(draft, token, { mode: 0o600 });
   renameSync(draft, pathIn(dataDir));
 }
+
+export const deleteOwnerToken = (dataDir: string): void => rmSync(pathIn(dataDir), { force: true });

@@ -58,14 +58,20 @@ export const personAdded = receiptType({
   body: name,
 });
 
-/** A `tokenHash` of null takes the token away. */
 export const personChanged = receiptType({
   type: 'person.changed',
   did: 'changed a person',
   data: z.object({
     role: PersonRole.optional(),
-    tokenHash: z.string().nullable().optional(),
+    tokenHash: z.string().optional(),
     state: AgentState.optional(),
   }),
   body: name,
+});
+
+/** `owner.token` acts as the `target` from now on. Without a `tokenHash`, there is to be no such file. */
+export const ownerTokenChanged = receiptType({
+  type: 'owner-token.changed',
+  did: 'changed owner.token',
+  data: z.object({ tokenHash: z.string().optional() }),
 });

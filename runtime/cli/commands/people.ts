@@ -1,0 +1,97 @@
+import { Argument, type Command, Option } from 'commander';
+import * as api from '../../../shared/api/people.ts';
+import { limits } from '../../../shared/limits.ts';
+import { PersonRole } from '../../../shared/vocabulary.ts';
+import { type Connection, connect } from '../connection.ts';
+import { addClientOptions, type ClientOptions } from '../options.ts';
+import { print, table } from '../output.ts';
+import { askNewPassphrase } from '../passphrase.ts';
+
+const listAll = (connection: Connection) => connection.call(api.listPeople, { limit: limits.pageSize });
+
+/** A connection, and the id of the person with this name or id. */
+async function reach(options: ClientOptions, who: string): Promise<[Connection, string]> {
+  const connection = connect(options);
+  const { items } = await listAll(connection);
+  return [connection, items.find(({ name, state }) => name === who && state === 'active')?.id ?? who];
+}
+
+function waysIn({ state, hasPassphrase, hasToken }: api.PersonView): string {
+  if (state === 'revoked') return 'revoked';
+  return [hasPassphrase && 'passphrase', hasToken && 'token'].filter(Boolean).join(', ') || '-';
+}
+
+const asTable = (...people: api.PersonView[]) =>
+  table([['ID', 'NAME', 'ROLE', 'SIGNS IN BY'], ...people.map((one) => [one.id, one.name, one.role, waysIn(one)])]);
+
+const tokenInWords = ({ id, token }: { id: string; token?: string }) =>
+  token ? `The personal token of ${id}, shown only now: ${token}` : `Added ${id}.`;
+
+const ownerTokenInWords = ({ present }: api.OwnerTokenView) =>
+  present
+    ? 'The data folder holds owner.token, so any program of this account can act as an owner.'
+    : 'The data folder holds no owner.token. Sign in by name in the app, or with "memdesk sign-in NAME".';
+
+async function changeOwnerToken(connection: Connection, action: string | undefined) {
+  if (action === 'restore') return connection.call(api.restoreOwnerToken, {});
+  const now = await connection.call(api.getOwnerToken, {});
+  if (action !== 'remove') return now;
+  const passphrase = now.ownerHasPassphrase ? undefined : await askNewPassphrase();
+  return connection.call(api.removeOwnerToken, { passphrase });
+}
+
+export default function addPeople(program: Command): void {
+  const people = program.command('people').description('list and manage the people who can sign in');
+  const command = (usage: string, description: string, isDefault = false) =>
+    addClientOptions(people.command(usage, { isDefault })).description(description);
+
+  command('list', 'list people', true).action(async (options: ClientOptions) =>
+    print(options, await listAll(connect(options)), ({ items }) => asTable(...items)),
+  );
+
+  command('add <name>', 'add a person, and print their personal token')
+    .addOption(new Option('--role <role>', 'what they may do').choices(PersonRole.options).makeOptionMandatory())
+    .option('--passphrase', 'ask for a passphrase instead of making a token')
+    .action(async (name: string, options: ClientOptions & { role: PersonRole; passphrase?: boolean }) => {
+      const connection = connect(options);
+      const passphrase = options.passphrase ? await askNewPassphrase() : undefined;
+      print(options, await connection.call(api.addPerson, { name, role: options.role, passphrase }), tokenInWords);
+    });
+
+  command('rename <person> <name>', 'give a person another name').action(
+    async (who: string, name: string, options: ClientOptions) => {
+      const [connection, id] = await reach(options, who);
+      print(options, await connection.call(api.updatePerson, { id, name }), asTable);
+    },
+  );
+
+  command('role <person>', 'give a person another role')
+    .addArgument(new Argument('<role>').choices(PersonRole.options))
+    .action(async (who: string, role: PersonRole, options: ClientOptions) => {
+      const [connection, id] = await reach(options, who);
+      print(options, await connection.call(api.updatePerson, { id, role }), asTable);
+    });
+
+  command('revoke <person>', "end a person's access for good").action(async (who: string, options: ClientOptions) => {
+    const [connection, id] = await reach(options, who);
+    print(options, await connection.call(api.revokePerson, { id }), asTable);
+  });
+
+  command('token <person>', 'make a new personal token').action(async (who: string, options: ClientOptions) => {
+    const [connection, id] = await reach(options, who);
+    print(options, await connection.call(api.replacePersonToken, { id }), tokenInWords);
+  });
+
+  command('passphrase <person>', 'ask for a new passphrase, and set it').action(
+    async (who: string, options: ClientOptions) => {
+      const [connection, id] = await reach(options, who);
+      print(options, await connection.call(api.setPassphrase, { id, passphrase: await askNewPassphrase() }), asTable);
+    },
+  );
+
+  command('owner-token', 'say whether the data folder holds owner.token, or remove or restore it')
+    .addArgument(new Argument('[action]').choices(['remove', 'restore']))
+    .action(async (action: string | undefined, options: ClientOptions) =>
+      print(options, await changeOwnerToken(connect(options), action), ownerTokenInWords),
+    );
+}

@@ -1,0 +1,124 @@
+import { z } from 'zod';
+import { PersonRole } from '../vocabulary.ts';
+import { ById, Id, Instant, Name, Named, NoInput, page, paging } from './fields.ts';
+import { access, operation } from './operation.ts';
+
+export const SHORTEST_PASSPHRASE = 10;
+export const LONGEST_PASSPHRASE = 1024;
+
+const Passphrase = z
+  .string()
+  .min(SHORTEST_PASSPHRASE, `must have at least ${SHORTEST_PASSPHRASE} characters`)
+  .max(LONGEST_PASSPHRASE);
+
+export const PersonView = Named.extend({
+  role: PersonRole,
+  state: z.enum(['active', 'revoked']),
+  hasPassphrase: z.boolean(),
+  hasToken: z.boolean(),
+  createdAt: Instant,
+  /** Their last request since this start. */
+  lastSeenAt: Instant.optional(),
+});
+export type PersonView = z.infer<typeof PersonView>;
+
+/** The token is shown here once; only its hash is kept. */
+const Credentials = z.object({ id: z.string(), token: z.string() });
+
+export const listPeople = operation({
+  method: 'GET',
+  path: '/people',
+  summary: 'List people',
+  roles: access.people,
+  effect: 'read',
+  input: z.strictObject(paging),
+  output: page(PersonView),
+});
+
+export const addPerson = operation({
+  method: 'POST',
+  path: '/people',
+  summary: 'Add a person; without a passphrase, they get a personal token',
+  roles: access.owner,
+  effect: 'write',
+  input: z.strictObject({ name: Name, role: PersonRole, passphrase: Passphrase.optional() }),
+  output: Credentials.partial({ token: true }),
+});
+
+export const updatePerson = operation({
+  method: 'PATCH',
+  path: '/people/{id}',
+  summary: "Change a person's name or role",
+  roles: access.owner,
+  effect: 'write',
+  input: z.strictObject({ id: Id, name: Name.optional(), role: PersonRole.optional() }),
+  output: PersonView,
+});
+
+export const revokePerson = operation({
+  method: 'POST',
+  path: '/people/{id}/revoke',
+  summary: "End a person's access for good; their receipts keep their name",
+  roles: access.owner,
+  effect: 'write',
+  input: ById,
+  output: PersonView,
+});
+
+export const replacePersonToken = operation({
+  method: 'POST',
+  path: '/people/{id}/token',
+  summary: "Make a personal token, one's own or, for an owner, anyone's; the old one stops working",
+  roles: access.people,
+  effect: 'write',
+  input: ById,
+  output: Credentials,
+});
+
+export const setPassphrase = operation({
+  method: 'PUT',
+  path: '/people/{id}/passphrase',
+  summary: "Set a passphrase, one's own or, for an owner, anyone's",
+  roles: access.people,
+  effect: 'write',
+  input: z.strictObject({ id: Id, passphrase: Passphrase }),
+  output: PersonView,
+});
+
+export const OwnerTokenView = z.object({
+  /** Whether the data folder holds `owner.token`, with which any program of this account acts as an owner. */
+  present: z.boolean(),
+  ownerHasPassphrase: z.boolean(),
+});
+export type OwnerTokenView = z.infer<typeof OwnerTokenView>;
+
+export const getOwnerToken = operation({
+  method: 'GET',
+  path: '/owner-token',
+  summary: 'Say whether the data folder holds owner.token',
+  roles: access.people,
+  effect: 'read',
+  input: NoInput,
+  output: OwnerTokenView,
+});
+
+export const removeOwnerToken = operation({
+  method: 'POST',
+  path: '/owner-token/remove',
+  summary: 'Remove owner.token, and end every sign-in by link; an owner then signs in by name',
+  roles: access.owner,
+  effect: 'write',
+  /** The passphrase becomes the caller's. It is needed unless an owner has one. */
+  input: z.strictObject({ passphrase: Passphrase.optional() }),
+  output: OwnerTokenView,
+});
+
+export const restoreOwnerToken = operation({
+  method: 'POST',
+  path: '/owner-token/restore',
+  summary: 'Write a new owner.token, which acts as the caller',
+  roles: access.owner,
+  effect: 'write',
+  input: NoInput,
+  output: OwnerTokenView,
+});
