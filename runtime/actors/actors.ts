@@ -1,7 +1,13 @@
 import type { ActorRef } from '../../shared/api/fields.ts';
 import { idOf } from '../../shared/ids.ts';
 import { notFound, Problem } from '../../shared/problem.ts';
-import { agentChanged, agentCreated, ownerTokenChanged, personAdded, personChanged } from '../../shared/receipts/directory.ts';
+import {
+  agentChanged,
+  agentCreated,
+  ownerTokenChanged,
+  personAdded,
+  personChanged,
+} from '../../shared/receipts/directory.ts';
 import type { Receipt } from '../../shared/receipts/receipt.ts';
 import type { Core } from '../core/core.ts';
 import { named } from '../core/names.ts';

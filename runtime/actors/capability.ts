@@ -52,9 +52,9 @@ export default function actorsCapability(core: Core): Capability {
       handle(getMcpAddress, () => ({ url: `${url}/mcp`, stdio: selfCommand('mcp', '--data-dir', dataDir) })),
       handle(createSignInLink, (_, { actor }) => ({ signIn: signIn.link(actor) })),
       handle(endSignIn, ({ token }, { actor }) => {
- signIn.end(actor, token);
- return {};
- }),
+        signIn.end(actor, token);
+        return {};
+      }),
     ],
     status() {
       const active = actors.agents().filter(({ state }) => state === 'active');

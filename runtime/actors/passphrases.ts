@@ -21,7 +21,9 @@ const LONGEST_WAIT_MS = 5 * 60 * 1000;
 function stretch(passphrase: string, salt: string, cost: number): Promise<Buffer> {
   const options = { N: cost, r: 8, p: 2, maxmem: 2048 * cost };
   return new Promise((resolve, reject) => {
-    scrypt(passphrase.normalize('NFKC'), salt, 32, options, (error, key) => (error ? reject(error) : resolve(key)));
+    scrypt(passphrase.normalize('NFKC'), salt, 32, options, (error, key) =>
+      error ? reject(error) : resolve(key),
+    );
   });
 }
 
@@ -52,7 +54,10 @@ export class Passphrases {
   async verify(person: Actor | undefined, passphrase: string): Promise<boolean> {
     this.#countTry(person);
     const { salt, cost, check } = (person && this.#settings.get(PASSPHRASE, person.id)) ?? NOBODY;
-    const isRight = timingSafeEqual(Buffer.from(await this.#check(passphrase, salt, cost)), Buffer.from(check));
+    const isRight = timingSafeEqual(
+      Buffer.from(await this.#check(passphrase, salt, cost)),
+      Buffer.from(check),
+    );
     if (isRight) this.#failures.delete(person);
     return isRight;
   }
@@ -72,6 +77,8 @@ export class Passphrases {
   }
 
   async #check(passphrase: string, salt: string, cost: number): Promise<string> {
-    return this.core.ledger.fingerprint(`passphrase ${(await stretch(passphrase, salt, cost)).toString('hex')}`);
+    return this.core.ledger.fingerprint(
+      `passphrase ${(await stretch(passphrase, salt, cost)).toString('hex')}`,
+    );
   }
 }

@@ -60,7 +60,10 @@ export class SignIn {
     }
     if (name === undefined || passphrase === undefined) {
       const field = name === undefined ? 'name' : 'passphrase';
-      throw invalid(field, 'is missing. Give a name and a passphrase, a personal token, or the code of a link.');
+      throw invalid(
+        field,
+        'is missing. Give a name and a passphrase, a personal token, or the code of a link.',
+      );
     }
     return this.#admit(await this.#byName(name, passphrase), true);
   }
@@ -79,16 +82,27 @@ export class SignIn {
   async #byName(name: string, passphrase: string): Promise<Actor> {
     const person = this.#actors
       .people()
-      .find((one) => one.state === 'active' && (one.id === name || signInName(named(one).name) === signInName(name)));
+      .find(
+        (one) =>
+          one.state === 'active' && (one.id === name || signInName(named(one).name) === signInName(name)),
+      );
     if ((await this.#passphrases.verify(person, passphrase)) && person) return person;
-    throw new Problem(401, 'wrong-passphrase', 'The name or the passphrase is wrong. An owner can set a new passphrase.');
+    throw new Problem(
+      401,
+      'wrong-passphrase',
+      'The name or the passphrase is wrong. An owner can set a new passphrase.',
+    );
   }
 
   #redeem(code: string): Actor {
     const issued = this.#codes.get(code);
     this.#codes.delete(code);
     if (issued && issued.expires >= this.core.now()) return issued.person;
-    throw new Problem(401, 'used-link', 'This link was used already, or is too old. Run "memdesk" for a new one.');
+    throw new Problem(
+      401,
+      'used-link',
+      'This link was used already, or is too old. Run "memdesk" for a new one.',
+    );
   }
 
   #admit(person: Actor, isProven: boolean): SignedIn {

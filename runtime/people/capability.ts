@@ -21,7 +21,11 @@ export default function peopleCapability(core: Core): Capability {
   const prepare = (passphrase: string | undefined) =>
     passphrase === undefined ? undefined : passphrases.prepare(passphrase);
 
-  function changeWayIn<T>({ actor, write }: Caller, id: string, change: (tx: Transaction, person: Actor) => T) {
+  function changeWayIn<T>(
+    { actor, write }: Caller,
+    id: string,
+    change: (tx: Transaction, person: Actor) => T,
+  ) {
     return write((tx) => {
       const person = people.requireManaged(actor, id);
       if (person !== actor) signIn.endFor(person);

@@ -16,7 +16,9 @@ const cli = (args, input = '') => runCli([...args, '--data-dir', app.dataDir], {
 
 test('a person signs in by name, acts in their role, and is out once revoked', async () => {
   const { id } = await owner.post('/people', { name: 'Review desk', role: 'auditor', passphrase });
-  await expect(owner.post('/people', { name: 'review DESK', role: 'owner' })).rejects.toMatchObject({ code: 'name-taken' });
+  await expect(owner.post('/people', { name: 'review DESK', role: 'owner' })).rejects.toMatchObject({
+    code: 'name-taken',
+  });
   const { token } = (await signIn({ name: 'review desk', passphrase })).body;
   const desk = app.as(token);
   const agent = await app.agent();
@@ -39,7 +41,9 @@ test('a person signs in by name, acts in their role, and is out once revoked', a
 
 test('wrong passphrases bring a wait, even when they are sent at once', async () => {
   await owner.post('/people', { name: 'Guessed', role: 'reviewer', passphrase });
-  const guesses = await Promise.all([1, 2, 3, 4, 5].map((n) => signIn({ name: 'Guessed', passphrase: `guess ${n}` })));
+  const guesses = await Promise.all(
+    [1, 2, 3, 4, 5].map((n) => signIn({ name: 'Guessed', passphrase: `guess ${n}` })),
+  );
   expect(guesses.map(({ status }) => status).sort()).toEqual([401, 401, 401, 429, 429]);
   app.advance(5000);
   expect((await signIn({ name: 'Guessed', passphrase })).status).toBe(200);
@@ -52,18 +56,27 @@ test("a personal token signs in, an agent's doesn't, and a reset or a sign-out e
   expect((await signIn({})).body.field).toBe('name');
 
   const person = await owner.post('/people', { name: 'On call', role: 'operator' });
-  const [one, other] = [(await signIn({ token: person.token })).body, (await signIn({ token: person.token })).body];
+  const [one, other] = [
+    (await signIn({ token: person.token })).body,
+    (await signIn({ token: person.token })).body,
+  ];
   await app.as(one.token).post('/sign-in/end', { token: one.token });
   expect([await callerOf(one.token), await callerOf(other.token)]).toEqual([undefined, 'On call']);
 
   const { token } = await owner.post(`/people/${person.id}/token`, {});
-  expect(await Promise.all([person.token, other.token, token].map(callerOf))).toEqual([undefined, undefined, 'On call']);
+  expect(await Promise.all([person.token, other.token, token].map(callerOf))).toEqual([
+    undefined,
+    undefined,
+    'On call',
+  ]);
 });
 
 test('the last owner can be neither revoked nor demoted', async () => {
   const { id } = (await owner.get('/status')).caller;
   await expect(owner.post(`/people/${id}/revoke`, {})).rejects.toMatchObject({ code: 'last-owner' });
-  await expect(owner.patch(`/people/${id}`, { role: 'auditor' })).rejects.toMatchObject({ code: 'last-owner' });
+  await expect(owner.patch(`/people/${id}`, { role: 'auditor' })).rejects.toMatchObject({
+    code: 'last-owner',
+  });
 });
 
 test('without owner.token a shell gives no way to approve, even after a restart, and an owner gets back in', async () => {
@@ -87,7 +100,10 @@ test('without owner.token a shell gives no way to approve, even after a restart,
   await app.restart();
   expect(existsSync(file)).toBe(false);
   expect(app.running.runtime.signInLink()).toBe(`${app.url}/`);
-  expect(await cli(['review', 'approve', held.id])).toMatchObject({ code: 1, stderr: expect.stringContaining('owner.token') });
+  expect(await cli(['review', 'approve', held.id])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('owner.token'),
+  });
 
   const token = (await cli(['sign-in', 'owner'], `${passphrase}\n`)).stdout.trim();
   expect(await app.as(token).get(`/memories/${held.id}`)).toMatchObject({ status: 'pending' });

@@ -25,14 +25,18 @@ export class People {
   add(tx: Transaction, name: string, role: PersonRole, verifier: Verifier | undefined) {
     this.#checkName(name);
     const token = verifier ? undefined : newToken();
-    const { id } = tx.append(personAdded, { data: { role, tokenHash: token && hashToken(token) }, body: { name } });
+    const { id } = tx.append(personAdded, {
+      data: { role, tokenHash: token && hashToken(token) },
+      body: { name },
+    });
     if (verifier) this.#passphrases.set(tx, id, verifier);
     return { id, token };
   }
 
   update(tx: Transaction, id: string, { name, role }: { name?: string; role?: PersonRole }): void {
     const person = this.#requireActive(id);
-    if (name === undefined && role === undefined) throw invalid('name', 'is missing. Give a name, a role or both.');
+    if (name === undefined && role === undefined)
+      throw invalid('name', 'is missing. Give a name, a role or both.');
     if (name !== undefined) this.#checkName(name, person);
     if (role !== undefined && role !== 'owner') this.#keepAnOwner(person);
     tx.append(personChanged, { target: id, data: { role }, body: name === undefined ? undefined : { name } });
@@ -47,7 +51,8 @@ export class People {
 
   /** Anyone may change their own credentials, and an owner anyone's. */
   requireManaged(caller: Actor, id: string): Actor {
-    if (caller.id !== id && caller.role !== 'owner') throw forbidden("Only an owner can change another person's way in.");
+    if (caller.id !== id && caller.role !== 'owner')
+      throw forbidden("Only an owner can change another person's way in.");
     return this.#requireActive(id);
   }
 
@@ -103,7 +108,9 @@ export class People {
     const isRival = (other: Actor) =>
       other !== bearer && other.state === 'active' && signInName(named(other).name) === signInName(name);
     if (this.#actors.people().some(isRival)) {
-      throw new Problem(409, 'name-taken', 'Another person has this name. Choose another.', { field: 'name' });
+      throw new Problem(409, 'name-taken', 'Another person has this name. Choose another.', {
+        field: 'name',
+      });
     }
   }
 

@@ -22,7 +22,10 @@ function waysIn({ state, hasPassphrase, hasToken }: api.PersonView): string {
 }
 
 const asTable = (...people: api.PersonView[]) =>
-  table([['ID', 'NAME', 'ROLE', 'SIGNS IN BY'], ...people.map((one) => [one.id, one.name, one.role, waysIn(one)])]);
+  table([
+    ['ID', 'NAME', 'ROLE', 'SIGNS IN BY'],
+    ...people.map((one) => [one.id, one.name, one.role, waysIn(one)]),
+  ]);
 
 const tokenInWords = ({ id, token }: { id: string; token?: string }) =>
   token ? `The personal token of ${id}, shown only now: ${token}` : `Added ${id}.`;
@@ -50,12 +53,18 @@ export default function addPeople(program: Command): void {
   );
 
   command('add <name>', 'add a person, and print their personal token')
-    .addOption(new Option('--role <role>', 'what they may do').choices(PersonRole.options).makeOptionMandatory())
+    .addOption(
+      new Option('--role <role>', 'what they may do').choices(PersonRole.options).makeOptionMandatory(),
+    )
     .option('--passphrase', 'ask for a passphrase instead of making a token')
     .action(async (name: string, options: ClientOptions & { role: PersonRole; passphrase?: boolean }) => {
       const connection = connect(options);
       const passphrase = options.passphrase ? await askNewPassphrase() : undefined;
-      print(options, await connection.call(api.addPerson, { name, role: options.role, passphrase }), tokenInWords);
+      print(
+        options,
+        await connection.call(api.addPerson, { name, role: options.role, passphrase }),
+        tokenInWords,
+      );
     });
 
   command('rename <person> <name>', 'give a person another name').action(
@@ -72,20 +81,28 @@ export default function addPeople(program: Command): void {
       print(options, await connection.call(api.updatePerson, { id, role }), asTable);
     });
 
-  command('revoke <person>', "end a person's access for good").action(async (who: string, options: ClientOptions) => {
-    const [connection, id] = await reach(options, who);
-    print(options, await connection.call(api.revokePerson, { id }), asTable);
-  });
+  command('revoke <person>', "end a person's access for good").action(
+    async (who: string, options: ClientOptions) => {
+      const [connection, id] = await reach(options, who);
+      print(options, await connection.call(api.revokePerson, { id }), asTable);
+    },
+  );
 
-  command('token <person>', 'make a new personal token').action(async (who: string, options: ClientOptions) => {
-    const [connection, id] = await reach(options, who);
-    print(options, await connection.call(api.replacePersonToken, { id }), tokenInWords);
-  });
+  command('token <person>', 'make a new personal token').action(
+    async (who: string, options: ClientOptions) => {
+      const [connection, id] = await reach(options, who);
+      print(options, await connection.call(api.replacePersonToken, { id }), tokenInWords);
+    },
+  );
 
   command('passphrase <person>', 'ask for a new passphrase, and set it').action(
     async (who: string, options: ClientOptions) => {
       const [connection, id] = await reach(options, who);
-      print(options, await connection.call(api.setPassphrase, { id, passphrase: await askNewPassphrase() }), asTable);
+      print(
+        options,
+        await connection.call(api.setPassphrase, { id, passphrase: await askNewPassphrase() }),
+        asTable,
+      );
     },
   );
 

@@ -27,17 +27,23 @@ function previewInWords({ writes, total, before, after, items }: OutputOf<typeof
   return [
     `Of the last ${plural(writes, 'write')}, ${total} would have gone otherwise. Nothing was changed.`,
     ...table(Outcome.options.map((outcome) => [outcome, before[outcome], '->', after[outcome]])),
-    ...table(items.map((one) => [one.id, one.before.outcome, '->', one.after.outcome, excerpt(one.text, 60)])),
+    ...table(
+      items.map((one) => [one.id, one.before.outcome, '->', one.after.outcome, excerpt(one.text, 60)]),
+    ),
   ];
 }
 
 /** The runtime checks what the file holds, and names the field that is wrong. */
-async function wanted(connection: Connection, { preset, file }: SetOptions): Promise<InputOf<typeof setPolicy>> {
+async function wanted(
+  connection: Connection,
+  { preset, file }: SetOptions,
+): Promise<InputOf<typeof setPolicy>> {
   if (!preset && !file) throw new Error('Give --preset, --file or both.');
   const current = await connection.call(getPolicy, {});
   const text = file === '-' ? await readAll(process.stdin) : file && (await readFile(file, 'utf8'));
   const given: unknown = text ? parse(text) : {};
-  if (typeof given !== 'object' || Array.isArray(given)) throw new Error('The file must hold "preset", "rules" or both.');
+  if (typeof given !== 'object' || Array.isArray(given))
+    throw new Error('The file must hold "preset", "rules" or both.');
   return { ...current, ...given, ...(preset && { preset }) };
 }
 

@@ -34,7 +34,12 @@ async function activeRef(connection: Connection, text: string): Promise<Required
   return { id, version: version ?? (await connection.call(getMemory, { id })).version };
 }
 
-function pageInWords(next: string | undefined, empty: string, heading: string[], rows: (string | number)[][]) {
+function pageInWords(
+  next: string | undefined,
+  empty: string,
+  heading: string[],
+  rows: (string | number)[][],
+) {
   if (rows.length === 0) return empty;
   return [...table([heading, ...rows]), ...(next ? [`There are more: add --cursor ${next}.`] : [])];
 }
@@ -46,14 +51,21 @@ function detailInWords({ id, row, proposal, current, pinned, sources, rivals }: 
     `${refOf({ id, version })}: ${what} by ${author.name} in ${row.space.name}, ${at}`,
     `${plural(tokens, 'token')}${pinned ? ', in every context' : ''}; proposed ${plural(row.count, 'time')}.`,
     explainRule(proposal.rule ?? 'default'),
-    ...findings.map((finding) => `${describeFinding(finding)}${finding.memory ? ` (${finding.memory})` : ''}.`),
+    ...findings.map(
+      (finding) => `${describeFinding(finding)}${finding.memory ? ` (${finding.memory})` : ''}.`,
+    ),
     ...(proposal.untrusted ? ["It derives from a tool's result, which is untrusted."] : []),
     ...(current ? [`Now, as version ${current.version}:`, indented(current.text)] : []),
     'Proposed:',
     indented(proposal.text),
-    ...(path || subjects.length > 0 || attributes ? [indented(JSON.stringify({ path, subjects, attributes }))] : []),
+    ...(path || subjects.length > 0 || attributes
+      ? [indented(JSON.stringify({ path, subjects, attributes }))]
+      : []),
     ...rivals.flatMap((rival) => [`Its ${rival.overlap}, ${refOf(rival)}:`, indented(rival.text)]),
-    ...sources.flatMap((source) => [`Source ${source.id} (${source.what}):`, indented(source.text ?? '(purged)')]),
+    ...sources.flatMap((source) => [
+      `Source ${source.id} (${source.what}):`,
+      indented(source.text ?? '(purged)'),
+    ]),
   ];
 }
 
@@ -63,8 +75,11 @@ const decide = (decision: 'approve' | 'reject') => async (refs: string[], option
   if (refs.length > 1 && (text ?? over ?? options.replace)) {
     throw new Error('--text, --over and --replace go with one proposal at a time.');
   }
-  const replace = options.replace && (await Promise.all(options.replace.map((ref) => activeRef(connection, ref))));
-  const rows = await Promise.all(refs.map(async (ref) => ({ ...(await waitingRef(connection, ref)), text, over, replace })));
+  const replace =
+    options.replace && (await Promise.all(options.replace.map((ref) => activeRef(connection, ref))));
+  const rows = await Promise.all(
+    refs.map(async (ref) => ({ ...(await waitingRef(connection, ref)), text, over, replace })),
+  );
   const reply = await connection.call(api.decideRows, { decision, rows, reason });
   const done = decision === 'approve' ? 'Approved' : 'Rejected';
   print(options, reply, ({ results }) =>
@@ -136,21 +151,30 @@ export default function addReview(program: Command): void {
     ),
   );
 
-  command('undo <receipt...>', 'take decisions back').action(async (given: string[], options: ClientOptions) => {
-    const receipts = given.map(wholeNumber(1, 2 ** 31));
-    const reply = await connect(options).call(api.undoDecisions, { receipts });
-    print(options, reply, ({ undone }) => `Undid ${plural(undone, 'decision')}.`);
-  });
+  command('undo <receipt...>', 'take decisions back').action(
+    async (given: string[], options: ClientOptions) => {
+      const receipts = given.map(wholeNumber(1, 2 ** 31));
+      const reply = await connect(options).call(api.undoDecisions, { receipts });
+      print(options, reply, ({ undone }) => `Undid ${plural(undone, 'decision')}.`);
+    },
+  );
 
-  listing('overlaps', 'list active memories that repeat or contradict each other').action(async (options: ListOptions) =>
-    print(options, await connect(options).call(api.listOverlaps, pageOf(options)), ({ items, next }) =>
-      pageInWords(
-        next,
-        'No active memories overlap.',
-        ['OVERLAP', 'OLDER', 'TEXT', 'NEWER', 'TEXT'],
-        items.map(({ overlap, older, newer }) => [overlap, refOf(older), short(older.text), refOf(newer), short(newer.text)]),
+  listing('overlaps', 'list active memories that repeat or contradict each other').action(
+    async (options: ListOptions) =>
+      print(options, await connect(options).call(api.listOverlaps, pageOf(options)), ({ items, next }) =>
+        pageInWords(
+          next,
+          'No active memories overlap.',
+          ['OVERLAP', 'OLDER', 'TEXT', 'NEWER', 'TEXT'],
+          items.map(({ overlap, older, newer }) => [
+            overlap,
+            refOf(older),
+            short(older.text),
+            refOf(newer),
+            short(newer.text),
+          ]),
+        ),
       ),
-    ),
   );
 
   command('keep', 'settle an overlap; the memory that is not kept is archived')
@@ -161,6 +185,10 @@ export default function addReview(program: Command): void {
       const connection = connect(options);
       const [older, newer] = [await activeRef(connection, one), await activeRef(connection, other)];
       const reply = await connection.call(api.settleOverlap, { older, newer, keep });
-      print(options, reply, ({ receipt }) => `Kept ${keep === 'both' ? keep : `the ${keep}`} (receipt ${receipt}).`);
+      print(
+        options,
+        reply,
+        ({ receipt }) => `Kept ${keep === 'both' ? keep : `the ${keep}`} (receipt ${receipt}).`,
+      );
     });
 }
