@@ -27,7 +27,7 @@ export const importUndone = receiptType({ type: 'import.undone', did: 'undid an 
 
 /** `served` names the memories, so that a purge can say which exports hold a copy. */
 export const memoriesExported = receiptType({
-  type: 'memories.exported',
+  type: 'export.written',
   did: 'exported memories',
   creates: 'export',
   data: z.object({ format: ExportFormat, versions: z.array(z.int()) }),
