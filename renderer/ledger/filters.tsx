@@ -1,8 +1,9 @@
 import { X } from 'lucide-react';
 import { listAgents } from '../../shared/api/agents.ts';
 import { listReceiptTypes } from '../../shared/api/ledger.ts';
+import { listPeople } from '../../shared/api/people.ts';
 import { Trigger } from '../../shared/vocabulary.ts';
-import { useAll, useCaller, useOperation } from '../data/index.ts';
+import { useAll, useOperation } from '../data/index.ts';
 import { Ref, useRouteParams } from '../navigation/index.ts';
 import { Button, Checkbox, capitalize, IconButton, type Option, Select } from '../ui/index.ts';
 import styles from './ledger.module.css';
@@ -43,7 +44,7 @@ function ParamSelect({
 export function Filters() {
   const [params, setParams] = useRouteParams();
   const { isFiltered } = useFilter();
-  const caller = useCaller();
+  const people = useAll(listPeople, {}).data ?? [];
   const agents = useAll(listAgents, {}).data ?? [];
   const types = useOperation(listReceiptTypes, {}, { live: false }).data?.items ?? [];
   const deeds = types.map(({ type, did }) => ({ value: type, label: capitalize(did) }));
@@ -53,7 +54,7 @@ export function Filters() {
         name="actor"
         label="Who"
         any="Anyone"
-        options={[caller, ...agents].map(({ id, name }) => ({ value: id, label: name }))}
+        options={[...people, ...agents].map(({ id, name }) => ({ value: id, label: name }))}
       />
       <ParamSelect
         name="types"

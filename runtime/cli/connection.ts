@@ -1,3 +1,5 @@
+import { type IncomingMessage, request } from 'node:http';
+import { json } from 'node:stream/consumers';
 import type { InputOf, Operation, OutputOf } from '../../shared/api/operation.ts';
 import { toRequest } from '../../shared/api/request.ts';
 import type { ProblemBody } from '../../shared/problem.ts';
@@ -27,14 +29,25 @@ export function connectTo(url: string, token: string, channel: 'cli' | 'http' = 
     url,
     async call<O extends Operation>(operation: O, input: InputOf<O>, signal?: AbortSignal) {
       const { method, path, body } = toRequest(operation, input);
-      const response = await fetch(url + path, { method, headers, body, signal }).catch((cause) => {
-        throw new Error(
-          `memdesk doesn't answer at ${url}. Start it again with "memdesk" or "memdesk serve".`,
-          { cause },
-        );
-      });
-      const reply = await response.json();
-      if (!response.ok) throw new Refusal(reply as ProblemBody);
+      let response: IncomingMessage;
+      let reply: unknown;
+      try {
+        // Not fetch, which gives up on a reply after five minutes: a large import can take longer.
+        response = await new Promise((resolve, reject) => {
+          request(
+            url + path,
+            { method, headers: { ...headers, 'content-length': Buffer.byteLength(body ?? '') }, signal },
+            resolve,
+          )
+            .on('error', reject)
+            .end(body);
+        });
+        reply = await json(response);
+      } catch (cause) {
+        const remedy = 'Start it again with "memdesk" or "memdesk serve".';
+        throw new Error(`memdesk doesn't answer at ${url}. ${remedy}`, { cause });
+      }
+      if (response.statusCode !== 200) throw new Refusal(reply as ProblemBody);
       return reply as OutputOf<O>;
     },
   };
