@@ -1,0 +1,84 @@
+import { useMutation } from '@tanstack/react-query';
+import { useState } from 'react';
+import {
+  getOwnerToken,
+  removeOwnerToken,
+  restoreOwnerToken,
+  setPassphrase,
+} from '../../shared/api/people.ts';
+import { call, refresh, useAction, useCaller, useCan, useOperation } from '../data/index.ts';
+import { Button, Callout, FormDialog, QueryState, Section } from '../ui/index.ts';
+import { useNewPassphrase } from './new-passphrase.tsx';
+import { signInWith } from './sign-in.ts';
+
+function RemoveDialog({ onClose }: { onClose: () => void }) {
+  const { id, name } = useCaller();
+  const { fields, passphrase } = useNewPassphrase({ autoFocus: true });
+  const remove = useMutation({
+    // Signing in first proves the way back, and this window's sign-in by link ends with the file.
+    async mutationFn(chosen: string) {
+      await call(setPassphrase, { id, passphrase: chosen });
+      await signInWith({ name: id, passphrase: chosen }, (client) => client.call(removeOwnerToken, {}));
+    },
+    onSettled: refresh,
+  });
+  return (
+    <FormDialog
+      title="Remove owner.token"
+      submitLabel="Remove"
+      action={remove}
+      isDisabled={!passphrase}
+      onSubmit={() => passphrase && remove.mutate(passphrase)}
+      onClose={onClose}
+    >
+      <p>
+        From now on you sign in as{' '}
+        <strong>
+          <bdi>{name}</bdi>
+        </strong>
+        , with the passphrase that you set here. If you forget it, only your personal token or another owner
+        gets you back in.
+      </p>
+      {fields}
+    </FormDialog>
+  );
+}
+
+export function OwnerToken() {
+  const query = useOperation(getOwnerToken, {});
+  const restore = useAction(restoreOwnerToken);
+  const canChange = useCan(removeOwnerToken);
+  const [isRemoving, setRemoving] = useState(false);
+  return (
+    <Section title="Agents with a shell">
+      <QueryState query={query}>
+        {({ present }) =>
+          present ? (
+            <Callout
+              tone="warning"
+              actions={canChange && <Button onPress={() => setRemoving(true)}>Remove owner.token…</Button>}
+            >
+              The data folder holds <code>owner.token</code>, so any program of this account, a coding agent
+              too, can act as an owner and approve its own writes.
+            </Callout>
+          ) : (
+            <Callout
+              tone="good"
+              actions={
+                canChange && (
+                  <Button isPending={restore.isPending} onPress={() => restore.run({})}>
+                    Restore owner.token
+                  </Button>
+                )
+              }
+            >
+              The data folder holds no <code>owner.token</code>. The app and the command line ask for a name
+              and a passphrase.
+            </Callout>
+          )
+        }
+      </QueryState>
+      {isRemoving && <RemoveDialog onClose={() => setRemoving(false)} />}
+    </Section>
+  );
+}

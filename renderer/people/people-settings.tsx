@@ -1,0 +1,81 @@
+import { Ellipsis, Plus } from 'lucide-react';
+import { useState } from 'react';
+import { addPerson, listPeople, type PersonView } from '../../shared/api/people.ts';
+import { useAll, useCaller, useCan } from '../data/index.ts';
+import { Ref } from '../navigation/index.ts';
+import { Button, type Column, Menu, QueryState, Section, Table, Tag, Time } from '../ui/index.ts';
+import { OwnerToken } from './owner-token.tsx';
+import styles from './people.module.css';
+import { AddDialog, EditDialog, PassphraseDialog, RevokeDialog, TokenDialog } from './person-dialogs.tsx';
+
+const DIALOGS = { edit: EditDialog, passphrase: PassphraseDialog, token: TokenDialog, revoke: RevokeDialog };
+
+function waysIn({ state, hasPassphrase, hasToken }: PersonView) {
+  if (state === 'revoked') return <Tag tone="danger">revoked</Tag>;
+  return [hasPassphrase && 'passphrase', hasToken && 'token'].filter(Boolean).join(', ') || 'link only';
+}
+
+function PersonActions({ person }: { person: PersonView }) {
+  const isOwner = useCan(addPerson);
+  const isSelf = useCaller().id === person.id;
+  const [open, setOpen] = useState<keyof typeof DIALOGS>();
+  const Opened = open && DIALOGS[open];
+  if (person.state === 'revoked' || !(isOwner || isSelf)) return null;
+  return (
+    <>
+      <Menu
+        items={[
+          isOwner && { label: 'Change name or role…', onAction: () => setOpen('edit') },
+          { label: 'Set passphrase…', onAction: () => setOpen('passphrase') },
+          { label: 'Make personal token…', onAction: () => setOpen('token') },
+          isOwner && { label: 'Revoke…', danger: true, onAction: () => setOpen('revoke') },
+        ]}
+      >
+        <Button variant="quiet" small icon={Ellipsis} data-icon-only aria-label={`Manage ${person.name}`} />
+      </Menu>
+      {Opened && <Opened person={person} onClose={() => setOpen(undefined)} />}
+    </>
+  );
+}
+
+const COLUMNS: Column<PersonView>[] = [
+  { title: 'Name', cell: ({ id, name }) => <Ref id={id}>{name}</Ref> },
+  { title: 'Role', width: 90, cell: ({ role }) => <Tag>{role}</Tag> },
+  { title: 'Signs in by', width: 140, cell: waysIn },
+  {
+    title: 'Last seen',
+    width: 120,
+    cell: ({ lastSeenAt }) => (
+      <span className="muted">{lastSeenAt && <Time at={lastSeenAt} format="ago" />}</span>
+    ),
+  },
+  { title: 'Manage', width: 70, numeric: true, cell: (person) => <PersonActions person={person} /> },
+];
+
+export function PeopleSettings() {
+  const people = useAll(listPeople, {});
+  const canAdd = useCan(addPerson);
+  const [isAdding, setAdding] = useState(false);
+  return (
+    <>
+      <Section
+        title="Who can sign in"
+        actions={
+          canAdd && (
+            <Button small icon={Plus} onPress={() => setAdding(true)}>
+              Add person
+            </Button>
+          )
+        }
+      >
+        <div className={styles.people}>
+          <QueryState query={people}>
+            {(all) => <Table label="People" items={all} keyOf={({ id }) => id} columns={COLUMNS} />}
+          </QueryState>
+        </div>
+      </Section>
+      <OwnerToken />
+      {isAdding && <AddDialog onClose={() => setAdding(false)} />}
+    </>
+  );
+}

@@ -1,0 +1,172 @@
+import { useState } from 'react';
+import type { Named } from '../../shared/api/fields.ts';
+import {
+  addPerson,
+  type PersonView,
+  replacePersonToken,
+  revokePerson,
+  setPassphrase,
+  updatePerson,
+} from '../../shared/api/people.ts';
+import { PersonRole } from '../../shared/vocabulary.ts';
+import { useAction } from '../data/index.ts';
+import {
+  Button,
+  CodeBlock,
+  Confirm,
+  capitalize,
+  Dialog,
+  FormDialog,
+  Select,
+  TextField,
+  toast,
+} from '../ui/index.ts';
+import { useNewPassphrase } from './new-passphrase.tsx';
+
+const ROLES: Record<PersonRole, string> = {
+  owner: 'Does everything, and manages people, agents and the policy.',
+  reviewer: 'Approves, rejects, writes and pins memories.',
+  auditor: 'Reads and verifies, and changes nothing.',
+  operator: 'Quarantines, purges and suspends agents.',
+};
+
+type Closing = { onClose: () => void };
+
+function useIdentity(initial: { name: string; role: PersonRole }) {
+  const [name, setName] = useState(initial.name);
+  const [role, setRole] = useState(initial.role);
+  const fields = (
+    <>
+      <TextField label="Name" value={name} onChange={setName} autoFocus />
+      <Select
+        label="Role"
+        options={PersonRole.options.map((value) => ({ value, label: capitalize(value) }))}
+        value={role}
+        onChange={setRole}
+        description={ROLES[role]}
+      />
+    </>
+  );
+  return { fields, name: name.trim(), role };
+}
+
+function TokenShown({ token, onClose }: Closing & { token: string }) {
+  return (
+    <Dialog
+      title="Personal token"
+      onClose={onClose}
+      footer={
+        <Button variant="primary" onPress={onClose}>
+          Done
+        </Button>
+      }
+    >
+      <p>It is shown only now. Keep it in a password manager, and out of any file that an agent can read.</p>
+      <CodeBlock label="token" text={token} />
+    </Dialog>
+  );
+}
+
+export function AddDialog({ onClose }: Closing) {
+  const { fields, name, role } = useIdentity({ name: '', role: 'reviewer' });
+  const secret = useNewPassphrase({ note: 'Leave it empty to get a personal token instead.' });
+  const add = useAction(addPerson, { quiet: true });
+  const [token, setToken] = useState<string>();
+  async function submit() {
+    const added = await add.run({ name, role, passphrase: secret.passphrase });
+    if (added?.token) setToken(added.token);
+    else if (added) onClose();
+  }
+  if (token) return <TokenShown token={token} onClose={onClose} />;
+  return (
+    <FormDialog
+      title="Add person"
+      submitLabel="Add"
+      action={add}
+      isDisabled={!name || !(secret.isEmpty || secret.passphrase)}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      {fields}
+      {secret.fields}
+    </FormDialog>
+  );
+}
+
+export function EditDialog({ person, onClose }: Closing & { person: PersonView }) {
+  const { fields, name, role } = useIdentity(person);
+  const update = useAction(updatePerson, { quiet: true });
+  async function submit() {
+    if (await update.run({ id: person.id, name: name === person.name ? undefined : name, role })) onClose();
+  }
+  return (
+    <FormDialog
+      title="Edit person"
+      submitLabel="Save"
+      action={update}
+      isDisabled={!name}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      {fields}
+    </FormDialog>
+  );
+}
+
+export function PassphraseDialog({ person, onClose }: Closing & { person: Named }) {
+  const { fields, passphrase } = useNewPassphrase({ autoFocus: true });
+  const set = useAction(setPassphrase, { quiet: true });
+  async function submit() {
+    if (!passphrase || !(await set.run({ id: person.id, passphrase }))) return;
+    toast('Passphrase set.');
+    onClose();
+  }
+  return (
+    <FormDialog
+      title={`Passphrase for ${person.name}`}
+      submitLabel="Set passphrase"
+      action={set}
+      isDisabled={!passphrase}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      {fields}
+    </FormDialog>
+  );
+}
+
+export function TokenDialog({ person, onClose }: Closing & { person: PersonView }) {
+  const replace = useAction(replacePersonToken, { quiet: true });
+  const [token, setToken] = useState<string>();
+  if (token) return <TokenShown token={token} onClose={onClose} />;
+  return (
+    <Confirm
+      danger={person.hasToken}
+      title={`Personal token for ${person.name}`}
+      submitLabel="Make token"
+      action={replace}
+      onSubmit={async () => setToken((await replace.run({ id: person.id }))?.token)}
+      onClose={onClose}
+    >
+      <p>
+        It signs this person in, and works for the command line and the API.{' '}
+        {person.hasToken && 'Their present token stops working.'}
+      </p>
+    </Confirm>
+  );
+}
+
+export function RevokeDialog({ person, onClose }: Closing & { person: PersonView }) {
+  const revoke = useAction(revokePerson, { quiet: true });
+  return (
+    <Confirm
+      title={`Revoke ${person.name}?`}
+      submitLabel="Revoke"
+      action={revoke}
+      onSubmit={async () => (await revoke.run({ id: person.id })) && onClose()}
+      onClose={onClose}
+    >
+      <p>They are signed out at once and can't sign in again. Their receipts keep their name.</p>
+    </Confirm>
+  );
+}

@@ -1,0 +1,82 @@
+import { type ChangedWrite, previewPolicy } from '../../shared/api/policy.ts';
+import { Outcome, type Policy } from '../../shared/policy.ts';
+import { plural } from '../../shared/text.ts';
+import { usePaged } from '../data/index.ts';
+import { Link, links } from '../navigation/index.ts';
+import {
+  Button,
+  type Column,
+  formatNumber,
+  QueryState,
+  Section,
+  Stat,
+  Stats,
+  Table,
+  Tag,
+  type Tone,
+  UserLine,
+} from '../ui/index.ts';
+import styles from './review.module.css';
+
+const PAGE = 20;
+const OUTCOMES: Record<Outcome, { word: string; tone: Tone }> = {
+  accept: { word: 'accepted', tone: 'good' },
+  hold: { word: 'held', tone: 'warning' },
+  refuse: { word: 'refused', tone: 'danger' },
+};
+
+const outcomeTag = (outcome: Outcome) => <Tag tone={OUTCOMES[outcome].tone}>{OUTCOMES[outcome].word}</Tag>;
+
+const COLUMNS: Column<ChangedWrite>[] = [
+  {
+    title: 'Write',
+    cell: ({ id, text }) => (
+      <Link to={links.memory(id)} className="row">
+        <UserLine text={text} />
+      </Link>
+    ),
+  },
+  { title: 'Kind', width: 84, cell: ({ kind }) => kind },
+  { title: 'Was', width: 84, cell: ({ before }) => outcomeTag(before.outcome) },
+  { title: 'Would be', width: 84, cell: ({ after }) => outcomeTag(after.outcome) },
+];
+
+export function PolicyPreview({ policy }: { policy: Policy }) {
+  const preview = usePaged(previewPolicy, { ...policy, limit: PAGE });
+  return (
+    <QueryState query={preview}>
+      {({ writes, total, before, after, items }) => (
+        <Section title={`Tried on the last ${plural(writes, 'write')}`}>
+          <Stats>
+            {Outcome.options.map((outcome) => (
+              <Stat
+                key={outcome}
+                value={after[outcome]}
+                label={
+                  OUTCOMES[outcome].word +
+                  (after[outcome] === before[outcome] ? '' : `, against ${formatNumber(before[outcome])}`)
+                }
+              />
+            ))}
+          </Stats>
+          <p role="status">{total === 0 ? 'None' : formatNumber(total)} would have gone otherwise.</p>
+          {total > 0 && (
+            <div className={styles.changed}>
+              <Table
+                label="Writes that would have gone otherwise"
+                items={items}
+                keyOf={({ id, version }) => `${id} ${version}`}
+                columns={COLUMNS}
+              />
+            </div>
+          )}
+          {preview.hasMore && (
+            <div>
+              <Button onPress={preview.loadMore}>Show more</Button>
+            </div>
+          )}
+        </Section>
+      )}
+    </QueryState>
+  );
+}

@@ -1,0 +1,139 @@
+import type { VersionView } from '../../shared/api/memories.ts';
+import type { ReviewDetail } from '../../shared/api/review.ts';
+import { plural } from '../../shared/text.ts';
+import { Ref } from '../navigation/index.ts';
+import {
+  Button,
+  Callout,
+  Diff,
+  DiffModeSwitch,
+  formatNumber,
+  Scroll,
+  Section,
+  Tag,
+  Time,
+  UserLine,
+  UserText,
+} from '../ui/index.ts';
+import { overtakenBy, ProposalActions } from './proposal-actions.tsx';
+import { Cost, Origin, Reasons, Sources } from './proposal-evidence.tsx';
+import styles from './review.module.css';
+import { SideCard } from './side-card.tsx';
+import type { Decider } from './use-decide.ts';
+import { keyOf, type ProposalRef } from './use-selection.ts';
+
+/** All of a version that isn't its text. An agent is served these too, so a reviewer must see them. */
+function labelsOf({ path, subjects, occurredAt, attributes = {} }: VersionView): string {
+  const fields = { path, about: subjects.join(', '), occurred: occurredAt };
+  return [...Object.entries(fields), ...Object.entries(attributes)]
+    .filter(([, value]) => value !== undefined && value !== '')
+    .map(([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}\n`)
+    .join('');
+}
+
+function Change({ detail }: { detail: ReviewDetail }) {
+  const { id, row, proposal, current } = detail;
+  const link = <Ref id={id} />;
+  if (proposal.change !== 'text') {
+    return (
+      <Section title={`Request to ${proposal.change} this ${row.kind}`} actions={link}>
+        <div className="card">
+          <UserText text={(current ?? proposal).text} />
+        </div>
+      </Section>
+    );
+  }
+  const [labels, labelsBefore] = [labelsOf(proposal), current ? labelsOf(current) : ''];
+  return (
+    <Section
+      title={current ? `Edit of a ${row.kind}, against version ${current.version}` : `New ${row.kind}`}
+      actions={
+        <>
+          {link}
+          {current && <DiffModeSwitch />}
+        </>
+      }
+    >
+      <Diff before={current?.text ?? ''} after={proposal.text} mode={current ? undefined : 'unified'} />
+      {labels !== labelsBefore && <Diff before={labelsBefore} after={labels} mode="unified" />}
+      {labels && labels === labelsBefore && <UserText text={labels} />}
+    </Section>
+  );
+}
+
+function Members({ detail, onSelect }: { detail: ReviewDetail; onSelect: (ref: ProposalRef) => void }) {
+  const { id, proposal, row, members } = detail;
+  const unlisted = row.count - members.reduce((sum, { count }) => sum + count, 0);
+  const shownKey = keyOf({ id, version: proposal.version });
+  return (
+    <Section title={row.repeats ? plural(row.count, 'repeat') : `Proposed ${formatNumber(row.count)} times`}>
+      <p className="muted">
+        {row.repeats
+          ? 'These repeat what memory holds already. Rejecting takes them all; approving takes only the one shown.'
+          : 'One decision settles them all, and an approval makes one memory.'}
+      </p>
+      <ul className={styles.members}>
+        {members.map((member) => (
+          <li key={keyOf(member)} className="row small">
+            <UserLine
+              text={row.repeats ? `${member.author.name}: ${member.text}` : member.author.name}
+              grow
+            />
+            {member.count > 1 && <Tag>×{formatNumber(member.count)}</Tag>}
+            <span className={`muted ${styles.age}`}>
+              <Time at={member.at} />
+            </span>
+            <Button variant="link" isDisabled={keyOf(member) === shownKey} onPress={() => onSelect(member)}>
+              {keyOf(member) === shownKey ? 'Shown' : 'Show'}
+            </Button>
+          </li>
+        ))}
+        {unlisted > 0 && <li className="small muted">and {formatNumber(unlisted)} more</li>}
+      </ul>
+    </Section>
+  );
+}
+
+interface ProposalDetailProps {
+  detail: ReviewDetail;
+  /** Absent for a person who may only read. */
+  decider: Decider | undefined;
+  onSelect: (ref: ProposalRef) => void;
+}
+
+export function ProposalDetail({ detail, decider, onSelect }: ProposalDetailProps) {
+  const over = overtakenBy(detail);
+  return (
+    <div className={`fill ${styles.detail}`}>
+      {decider && <ProposalActions detail={detail} decider={decider} />}
+      <Scroll label="Proposal" padded={false}>
+        <div className={styles.columns}>
+          <div>
+            {over && (
+              <Callout tone="warning">
+                Version {over} entered service after this change was made. Approving replaces that version.
+              </Callout>
+            )}
+            <Change detail={detail} />
+            {detail.rivals.length > 0 && (
+              <Section title="In service now">
+                {detail.rivals.map((rival) => (
+                  <SideCard key={rival.id} side={rival}>
+                    <Tag tone={rival.overlap === 'conflict' ? 'warning' : 'neutral'}>{rival.overlap}</Tag>
+                  </SideCard>
+                ))}
+              </Section>
+            )}
+            <Sources detail={detail} />
+            {detail.row.count > 1 && <Members detail={detail} onSelect={onSelect} />}
+          </div>
+          <div>
+            <Reasons detail={detail} />
+            <Cost detail={detail} />
+            <Origin detail={detail} />
+          </div>
+        </div>
+      </Scroll>
+    </div>
+  );
+}

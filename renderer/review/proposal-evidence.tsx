@@ -1,0 +1,98 @@
+import type { ReviewDetail } from '../../shared/api/review.ts';
+import { describeFinding } from '../../shared/findings.ts';
+import { explainRule } from '../../shared/policy.ts';
+import { plural } from '../../shared/text.ts';
+import { tierOf } from '../../shared/vocabulary.ts';
+import { Link, links, Ref } from '../navigation/index.ts';
+import { Fact, Facts, formatNumber, Section, Tag, TierLabel, Time, UserLine, UserText } from '../ui/index.ts';
+import { FindingTag } from './finding-tag.tsx';
+import styles from './review.module.css';
+
+type Props = { detail: ReviewDetail };
+
+export function Reasons({ detail: { proposal } }: Props) {
+  return (
+    <Section title="Why it waits">
+      <p>{explainRule(proposal.rule ?? 'default')}</p>
+      {proposal.findings.map((finding) => (
+        <p key={`${finding.kind} ${finding.label} ${finding.memory}`}>
+          <FindingTag kind={finding.kind} /> {describeFinding(finding)}
+          {finding.memory && ': '}
+          {finding.memory && <Ref id={finding.memory} />}.
+        </p>
+      ))}
+      {proposal.untrusted && (
+        <p>
+          <Tag tone="warning">untrusted</Tag> It derives from a tool's result. Approving lifts this label.
+        </p>
+      )}
+    </Section>
+  );
+}
+
+export function Cost({ detail: { row, proposal, current, pinned } }: Props) {
+  const growth = proposal.tokens - (current?.tokens ?? 0);
+  const when = pinned ? 'in every context of the space' : 'in each context that it matches';
+  return (
+    <Section title="Token cost">
+      <p>
+        <strong>{plural(proposal.tokens, 'token')}</strong> {proposal.change === 'archive' && 'fewer '}
+        {when}
+        {current && growth !== 0 && ` (${growth > 0 ? '+' : '−'}${formatNumber(Math.abs(growth))})`}.
+      </p>
+      <TierLabel tier={tierOf(row.kind, pinned)} />
+    </Section>
+  );
+}
+
+export function Origin({ detail: { row, proposal } }: Props) {
+  const { author, session, trigger, triggerDetail, at, receipt } = proposal;
+  return (
+    <Section title="Origin">
+      <div className={styles.origin}>
+        <Facts>
+          <Fact label="By">
+            <Ref id={author.id}>{author.name}</Ref>
+          </Fact>
+          <Fact label="Space">
+            <UserLine text={row.space.name} />
+          </Fact>
+          <Fact label="Session">{session && <Ref id={session.id}>{session.name}</Ref>}</Fact>
+          <Fact label="Trigger">
+            <UserText text={triggerDetail ? `${trigger}: ${triggerDetail}` : trigger} />
+          </Fact>
+          <Fact label="When">
+            <Time at={at} />
+          </Fact>
+          <Fact label="Receipt">
+            <Link to={links.receipt(receipt)}>{formatNumber(receipt)}</Link>
+          </Fact>
+        </Facts>
+      </div>
+    </Section>
+  );
+}
+
+export function Sources({ detail: { sources, proposal } }: Props) {
+  const unlisted = proposal.derivedFrom.length - sources.length;
+  return (
+    <Section title={sources[0]?.inferred ? 'Last turn before it' : 'Source'}>
+      {sources.length === 0 && (
+        <p className="muted">It names no source, and no turn was recorded before it.</p>
+      )}
+      {sources.map(({ id, what, tool, text, at, untrusted }) => (
+        <div key={id} className={`card ${styles.card}`}>
+          <div className="row small muted wrap">
+            {what !== 'memory' && what !== 'task' && <Tag>{what}</Tag>}
+            <Ref id={id} />
+            {untrusted && <Tag tone="warning">untrusted</Tag>}
+            <UserLine text={tool ?? ''} grow />
+            <Time at={at} />
+          </div>
+          {text === undefined ? <span className="muted">Purged.</span> : <UserText text={text} limit={600} />}
+        </div>
+      ))}
+      {unlisted > 0 && <p className="small muted">and {plural(unlisted, 'earlier source')}</p>}
+    </Section>
+  );
+}
