@@ -25,7 +25,7 @@ export function QueueRow({ row, showsSpace, isMarked, onMark }: QueueRowProps) {
   return (
     <>
       {onMark && (
-        <Checkbox isSelected={isMarked} onChange={onMark} excludeFromTabOrder>
+        <Checkbox isSelected={isMarked} onChange={onMark}>
           <span className="visually-hidden">Mark</span>
         </Checkbox>
       )}
