@@ -12,7 +12,8 @@ const REPLY_BYTES = 16 * 1024 * 1024;
 const database = new Dexie('memdesk', {
   autoOpen: false,
   cache: 'disabled',
-  chromeTransactionDurability: 'strict',
+  // Each commit is synced in the journal, which repairs whatever a power cut takes from here.
+  chromeTransactionDurability: 'relaxed',
 });
 database.version(1).stores({ commits: 'key', cache: 'key' });
 const commits = database.table<Row<number>, number>('commits');
@@ -52,7 +53,12 @@ async function run(request: StoreRequest, values: readonly Uint8Array[]): Promis
     case 'lastCommit':
       return getEach(commits, await commits.toCollection().reverse().limit(1).primaryKeys());
     case 'putCommits':
-      await commits.bulkPut(rowsOf(request.keys, values));
+      await database.transaction('rw', commits, ({ idbtrans }) => {
+        const put = commits.bulkPut(rowsOf(request.keys, values));
+        // Left to itself, IndexedDB commits only after a round trip to hear of each row.
+        idbtrans.commit();
+        return put;
+      });
       return [];
     case 'getCommits':
       return commits.bulkGet(request.keys).then(

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { openFile, syncFolder, writeAt } from './files.ts';
+import { stopping } from './messages.ts';
 import { KEY_BYTES, SLOT_BYTES, SlotFormat, slotPaths } from './slot-format.ts';
 
 const PAGE_SLOTS = 1024;
@@ -42,6 +43,7 @@ export class KeySlots {
   /** Slots from `used` up to this hold durable keys. */
   private ready: number;
   private block = FIRST_BLOCK;
+  private closed = false;
 
   constructor(
     dataDir: string,
@@ -60,6 +62,8 @@ export class KeySlots {
   key(slot: number): Buffer | undefined {
     let page = this.pages.get(pageOf(slot));
     if (!page) {
+      // The file's number may by now be another file's.
+      if (this.closed) throw stopping();
       page = readPage(this.files[0], pageOf(slot));
       this.pages.set(pageOf(slot), page);
     }
@@ -128,6 +132,7 @@ export class KeySlots {
 
   /** Repairs each copy from the other. Returns how many slots it repaired. */
   mend(): number {
+    if (this.closed) throw stopping();
     let repaired = 0;
     for (let page = 0; page * PAGE_SLOTS < this.used; page++) {
       const copies = this.files.map((file) => readPage(file, page)) as [Buffer, Buffer];
@@ -153,6 +158,7 @@ export class KeySlots {
   }
 
   close(): void {
+    this.closed = true;
     this.pages.clear();
     for (const file of this.files) fs.closeSync(file);
   }

@@ -1,22 +1,21 @@
 import { createHmac } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { Problem } from '../../shared/problem.ts';
 import type { Checkpoint, Signed, Verification } from '../../shared/receipts/proof.ts';
 import type { Header, Receipt, ReceiptType } from '../../shared/receipts/receipt.ts';
 import { logFault } from '../core/log.ts';
+import { Bodies } from './bodies.ts';
 import { checkedCache } from './cache.ts';
 import { Committer } from './committer.ts';
 import type { Archive, Cache, Ledger, Origin, Transaction } from './contract.ts';
 import type { Disk } from './disk.ts';
 import { isDiskFull } from './files.ts';
-import type { Segment } from './layout.ts';
-import { cacheRebuilt, diskFull, keyDamaged, listenerFailed, unavailable } from './messages.ts';
+import { cacheRebuilt, diskFull, listenerFailed, stopping, unavailable } from './messages.ts';
 import { DamagedReceipt, type Reader } from './reader.ts';
 import type { Index } from './receipt-index.ts';
-import { damagedLedger } from './refusal.ts';
+import { Replay } from './replay.ts';
 import { seal, unseal } from './seal.ts';
 import { checkpointStatement, type Signer } from './signing.ts';
-import type { Snapshots, Stored } from './snapshots.ts';
+import type { Snapshots } from './snapshots.ts';
 import { Change, type Sealed } from './transaction.ts';
 import { type VerifyParts, verifyLedger } from './verify.ts';
 
@@ -32,7 +31,6 @@ export interface LedgerParts extends VerifyParts {
 }
 
 const hex = (hashes: Buffer[]): string[] => hashes.map((hash) => hash.toString('hex'));
-const stopping = () => new Problem(503, 'stopping', 'memdesk is stopping. Retry once it has started again.');
 
 /** The contract's comments are not repeated here. */
 export class StoredLedger implements Ledger {
@@ -40,29 +38,29 @@ export class StoredLedger implements Ledger {
   readonly cache: Cache;
   readonly publicKey: string;
   readonly formerKeys: readonly string[];
+  private readonly bodies: Bodies;
+  private readonly replayer: Replay;
   private readonly committer: Committer;
   private readonly appliers = new Map<string, ((receipt: Receipt) => void)[]>();
   private readonly forgetters: ((seqs: ReadonlySet<number>) => void)[] = [];
   private readonly watchers = new Set<(headers: readonly Header[]) => void>();
   private queue: Promise<unknown> = Promise.resolve();
-  private snapshotting: Promise<unknown> = Promise.resolve();
   private phase: 'new' | 'replaying' | 'open' = 'new';
   private closing?: Promise<void>;
-  private keysClosed = false;
 
   constructor(private readonly parts: LedgerParts) {
     this.index = parts.history.index;
     this.cache = checkedCache(parts.copies.store, parts.notices);
     this.publicKey = parts.signer.publicKey;
     this.formerKeys = parts.trusted.filter((key) => key !== this.publicKey);
+    this.bodies = new Bodies(this.index, parts.keys, parts.notices);
+    this.replayer = new Replay({ ...parts, bodies: this.bodies }, () => [...this.appliers.keys()]);
     this.committer = new Committer({
       ...parts,
       erase: (seqs) => this.erase(seqs),
       onStored: (first, commit) => parts.reader.remember(first, commit),
       onDurable: (headers) => this.tell(this.watchers, headers, 'announcing a commit'),
-      onSegmentFull: (segment) => {
-        this.snapshotting = this.snapshotting.then(() => this.snapshot(segment)).catch(() => {});
-      },
+      onSegmentFull: (segment) => this.replayer.segmentFilled(segment),
     });
   }
 
@@ -98,19 +96,9 @@ export class StoredLedger implements Ledger {
   async replay(): Promise<void> {
     if (this.phase !== 'new') throw new Error('The ledger is replayed only once.');
     this.phase = 'replaying';
-    const { history, snapshots, reader, notices } = this.parts;
-    for (const segment of history.layout.segments) {
-      const seqs = this.subscribedIn(segment);
-      if (seqs.length === 0) continue;
-      const isFull = segment !== history.layout.open;
-      let receipts = isFull ? snapshots.loadState(segment, seqs) : undefined;
-      if (!receipts) {
-        receipts = await reader.fetch(seqs).catch((error) => {
-          throw error instanceof DamagedReceipt ? damagedLedger(error.fault) : error;
-        });
-        if (isFull) snapshots.saveState(segment, seqs, receipts);
-      }
-      for (const stored of receipts) this.apply(this.open(JSON.parse(stored.header.toString()), stored));
+    const { snapshots, notices } = this.parts;
+    for await (const receipts of this.replayer.receipts()) {
+      for (const receipt of receipts) this.apply(receipt);
     }
     if (snapshots.damaged > 0) notices.post(cacheRebuilt);
     this.phase = 'open';
@@ -119,7 +107,7 @@ export class StoredLedger implements Ledger {
   async read(seqs: readonly number[]): Promise<Receipt[]> {
     // Opened only after the wait, so that a purge in between is honoured.
     const fetched = await this.parts.reader.fetch(seqs);
-    return fetched.map((stored) => this.open(stored.parsed, stored));
+    return fetched.map((stored) => this.bodies.open(stored));
   }
 
   async *scan(seqs: readonly number[]): AsyncIterable<Receipt[]> {
@@ -130,12 +118,12 @@ export class StoredLedger implements Ledger {
   }
 
   sealFor(seq: number, bytes: Uint8Array): Uint8Array | undefined {
-    const key = this.keyOf(seq);
+    const key = this.bodies.keyOf(seq);
     return key && seal(key, bytes);
   }
 
   openFor(seq: number, sealed: Uint8Array): Uint8Array | undefined {
-    const key = this.keyOf(seq);
+    const key = this.bodies.keyOf(seq);
     return key && unseal(key, sealed);
   }
 
@@ -191,9 +179,8 @@ export class StoredLedger implements Ledger {
   close(): Promise<void> {
     this.closing ??= this.queue.then(async () => {
       await this.committer.close();
-      await this.snapshotting;
+      await this.replayer.close();
       await this.parts.copies.store.close();
-      this.keysClosed = true;
       this.parts.keys.close();
     });
     return this.closing;
@@ -275,33 +262,7 @@ export class StoredLedger implements Ledger {
       this.parts.keys.destroy(seqs.flatMap((seq) => this.index.slotOf(seq) ?? []));
     } finally {
       this.tell(this.forgetters, new Set(seqs), 'clearing purged text');
+      this.replayer.erased(seqs);
     }
-  }
-
-  private keyOf(seq: number): Buffer | undefined {
-    if (this.keysClosed) throw stopping();
-    const slot = this.index.slotOf(seq);
-    return slot === undefined || this.index.isErased(seq) ? undefined : this.parts.keys.key(slot);
-  }
-
-  private open(header: Header, { sealed }: Stored): Receipt {
-    if (!header.sealed || this.index.isErased(header.seq)) return { header };
-    const key = this.keyOf(header.seq);
-    const plain = key && unseal(key, sealed);
-    if (plain) return { header, body: JSON.parse(plain.toString()) };
-    this.parts.notices.post(keyDamaged(header.seq));
-    return { header };
-  }
-
-  private subscribedIn({ first, last }: Segment): number[] {
-    return this.index.select({ types: [...this.appliers.keys()], after: first - 1, before: last + 1 });
-  }
-
-  private async snapshot(segment: Segment): Promise<void> {
-    const { snapshots, reader } = this.parts;
-    await nextTurn();
-    snapshots.saveIndex(segment);
-    const seqs = this.subscribedIn(segment);
-    if (seqs.length > 0) snapshots.saveState(segment, seqs, await reader.fetch(seqs));
   }
 }

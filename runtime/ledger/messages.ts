@@ -57,6 +57,9 @@ export const listenerFailed = (doing: string, error: unknown): Notice => ({
   message: `memdesk met a fault of its own (${(error as Error | undefined)?.name}) while ${doing}. The ledger is intact, but what is shown may be incomplete. Please report this.`,
 });
 
+export const stopping = (): Problem =>
+  new Problem(503, 'stopping', 'memdesk is stopping. Retry once it has started again.');
+
 export const diskFull = (consequence: string): Problem =>
   new Problem(
     507,

@@ -2,17 +2,18 @@ import { LRUCache } from 'lru-cache';
 import type { NoticeBoard } from '../../shared/api/notices.ts';
 import { Problem } from '../../shared/problem.ts';
 import type { Header } from '../../shared/receipts/receipt.ts';
-import { countOf, receiptAt, receiptOffsets } from './commit.ts';
+import { countOf, receiptAt, receiptOffsets, type StoredReceipt } from './commit.ts';
 import { type Copies, clearer } from './copies.ts';
 import type { History } from './history.ts';
 import { bodyMatches, type Fault } from './inspect.ts';
 import { ledgerDamaged, unavailable } from './messages.ts';
-import type { Stored } from './snapshots.ts';
 import { leafHash } from './tree.ts';
 
 const CACHE_BYTES = 24 * 1024 * 1024;
 /** What a cache entry costs beside its bytes. */
 const ENTRY_BYTES = 200;
+
+type Stored = Pick<StoredReceipt, 'header' | 'sealed'>;
 
 export interface Fetched extends Stored {
   readonly parsed: Header;

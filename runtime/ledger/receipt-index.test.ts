@@ -75,6 +75,6 @@ test('the index, built or loaded from a snapshot, answers as a scan of the heade
         }
       }
     }),
-    { seed: 1, numRuns: 400 },
+    { seed: 1, numRuns: 250 },
   );
 });

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
-import { filesIn, removeFolder, scratchFolder } from '../../e2e/support/app.ts';
+import { filesHolding, filesIn, removeFolder, scratchFolder } from '../../e2e/support/app.ts';
 import {
   flipByte,
   forge,
@@ -43,6 +43,7 @@ beforeAll(async () => {
   keysBeforePurge = fs.readFileSync(join(original, 'keys', 'items.a'));
   await desk.erase(2, 4101);
   await desk.note('last');
+  await desk.ledger.replayer.save(desk.ledger.parts.history.layout.full[0]);
   await stop();
 });
 afterEach(stop);
@@ -89,7 +90,7 @@ describe('a start recovers, and says so', () => {
       () => {
         fs.appendFileSync(journalFile(dataDir, SECOND_FILE), journalCommits(dataDir).get(1).subarray(0, 170));
         remove('keys/items.b', 'keys/identity.b');
-        flipByte(inData('cache/0000000001.state1'), -1);
+        flipByte(inData('cache/0000000001.state'), -1);
       },
     ],
     [
@@ -97,7 +98,7 @@ describe('a start recovers, and says so', () => {
       ['cache-rebuilt', 'erasure-redone'],
       () => {
         for (const copy of ['a', 'b']) fs.writeFileSync(inData(`keys/items.${copy}`), keysBeforePurge);
-        flipByte(inData('cache/0000000001.index1'), 100);
+        flipByte(inData('cache/0000000001.index'), 100);
       },
     ],
   ])('with %s', async (_, said, damage) => {
@@ -106,6 +107,21 @@ describe('a start recovers, and says so', () => {
     await start();
     await expectWhole(...said);
     expect(fs.readFileSync(inData('keys/items.a')).includes(keysBeforePurge.subarray(36, 68))).toBe(false);
+  });
+
+  test('a snapshot holds no clear text, and one from before a purge no longer opens', async () => {
+    fresh();
+    await start();
+    const [segment] = desk.ledger.parts.history.layout.full;
+    const opened = () => desk.ledger.replayer.load(segment, [1, 2, 3])?.toString();
+    expect(opened()).toContain('"third"');
+    expect(filesHolding(dataDir, '"third"')).toEqual([]);
+
+    await desk.erase(3);
+
+    expect(opened()).toBeUndefined();
+    await expect.poll(opened).toContain('"first"');
+    expect(opened()).not.toContain('"third"');
   });
 
   test('a key that is damaged in both copies is told from a purged one', async () => {

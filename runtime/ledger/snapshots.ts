@@ -2,17 +2,17 @@ import { createHmac } from 'node:crypto';
 import fs from 'node:fs';
 import { endianness } from 'node:os';
 import { join } from 'node:path';
-import type { StoredReceipt } from './commit.ts';
 import { segmentName } from './files.ts';
 import type { History } from './history.ts';
 import type { Segment } from './layout.ts';
 
 /** Raise it whenever what is saved changes; older snapshots are then made again. */
-const VERSION = 1;
+const VERSION = Buffer.from(`1 ${endianness()}`);
 const MAC_BYTES = 32;
 
 type Kind = 'index' | 'state';
-export type Stored = Pick<StoredReceipt, 'header' | 'sealed'>;
+
+const bytesOf = (seqs: readonly number[]): Uint8Array => new Uint8Array(Int32Array.from(seqs).buffer);
 
 function pack(parts: readonly Uint8Array[]): Buffer {
   const bytes = Buffer.allocUnsafe(parts.reduce((sum, part) => sum + 4 + part.length, 0));
@@ -35,8 +35,8 @@ function unpacker(bytes: Buffer): () => Buffer {
 }
 
 /**
- * For each full segment, what a start needs of it: its part of the index and the tree, and a copy of the
- * receipts that build state, still sealed. They are files, so that they load while Chromium starts.
+ * For each full segment, what a start needs of it: its part of the index and the tree, and a sealed copy of
+ * the receipts that build state. They are files, so that they load while Chromium starts.
  * Each is tied to the ledger's root at its place, and any of them may be lost.
  */
 export class Snapshots {
@@ -76,18 +76,14 @@ export class Snapshots {
     ]);
   }
 
-  /** Undefined unless the snapshot holds exactly these receipts. */
-  loadState({ first, last }: Segment, seqs: readonly number[]): Stored[] | undefined {
+  /** Undefined unless the snapshot was made of exactly these receipts. */
+  loadState({ first, last }: Segment, seqs: readonly number[]): Buffer | undefined {
     const next = this.read('state', first, this.history.tree.root(last));
-    if (!next || next().toString() !== seqs.join()) return undefined;
-    return seqs.map(() => ({ header: next(), sealed: next() }));
+    return next?.().equals(bytesOf(seqs)) ? next() : undefined;
   }
 
-  saveState({ first, last }: Segment, seqs: readonly number[], receipts: readonly Stored[]): void {
-    this.write('state', first, this.history.tree.root(last), [
-      Buffer.from(seqs.join()),
-      ...receipts.flatMap(({ header, sealed }) => [header, sealed]),
-    ]);
+  saveState({ first, last }: Segment, seqs: readonly number[], sealed: Buffer): void {
+    this.write('state', first, this.history.tree.root(last), [bytesOf(seqs), sealed]);
   }
 
   /** When the segment's journal file was last known to be sound. */
@@ -96,11 +92,11 @@ export class Snapshots {
   }
 
   private pathOf(kind: Kind, first: number): string {
-    return join(this.folder, `${segmentName(first)}.${kind}${VERSION}`);
+    return join(this.folder, `${segmentName(first)}.${kind}`);
   }
 
   private mac(kind: Kind, root: Buffer, content: Buffer): Buffer {
-    const key = `${this.secret} snapshot ${kind} ${endianness()}`;
+    const key = `${this.secret} snapshot ${kind}`;
     return createHmac('sha256', key).update(root).update(content).digest();
   }
 
@@ -112,14 +108,17 @@ export class Snapshots {
       return undefined;
     }
     const content = file.subarray(MAC_BYTES);
-    if (this.mac(kind, root, content).equals(file.subarray(0, MAC_BYTES))) return unpacker(content);
-    this.damaged++;
-    return undefined;
+    if (!this.mac(kind, root, content).equals(file.subarray(0, MAC_BYTES))) {
+      this.damaged++;
+      return undefined;
+    }
+    const next = unpacker(content);
+    return next().equals(VERSION) ? next : undefined;
   }
 
   /** A snapshot that can't be written only makes the next start slower. */
   private write(kind: Kind, first: number, root: Buffer, parts: readonly Uint8Array[]): void {
-    const content = pack(parts);
+    const content = pack([VERSION, ...parts]);
     const draft = join(this.folder, 'draft');
     try {
       fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });

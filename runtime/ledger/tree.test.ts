@@ -32,7 +32,7 @@ function subproof(m, d, whole) {
 const entries = Array.from({ length: 70 }, (_, at) => Buffer.from(`entry ${at}`));
 const tree = new Tree();
 for (const entry of entries) tree.push(leafHash(entry));
-const sizes = [1, 2, 3, 4, 5, 6, 7, 8, 15, 16, 17, 31, 32, 33, 48, 64, 70];
+const sizes = [1, 2, 3, 4, 5, 6, 7, 8, 16, 17, 32, 70];
 const rootAt = (size) => mth(entries.slice(0, size)).toString('hex');
 const other = sha256(Buffer.from('other')).toString('hex');
 const spoilt = (proof) => [

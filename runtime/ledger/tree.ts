@@ -7,13 +7,15 @@ const LEVELS = [0, ...Array.from({ length: 31 - FIRST_KEPT_LEVEL }, (_, at) => a
 const LEAF_PREFIX = Buffer.of(0);
 const pair = Buffer.alloc(1 + 2 * HASH, 1);
 
-export const leafHash = (header: Uint8Array): Buffer =>
-  hash('sha256', Buffer.concat([LEAF_PREFIX, header]), 'buffer');
+/** Through a string, which takes half the time of having OpenSSL allocate a buffer for each hash. */
+const sha256 = (bytes: Uint8Array): Buffer => Buffer.from(hash('sha256', bytes, 'binary'), 'binary');
+
+export const leafHash = (header: Uint8Array): Buffer => sha256(Buffer.concat([LEAF_PREFIX, header]));
 
 function nodeHash(left: Buffer, right: Buffer): Buffer {
   pair.set(left, 1);
   pair.set(right, 1 + HASH);
-  return hash('sha256', pair, 'buffer');
+  return sha256(pair);
 }
 
 /** The largest power of two below `count`. */

@@ -14,6 +14,11 @@ const HEADLESS = [
   '--disable-background-timer-throttling',
   '--disable-backgrounding-occluded-windows',
   '--disable-renderer-backgrounding',
+  // Nothing is drawn and no other page is opened. Without these, a start takes twice the work.
+  '--disable-software-rasterizer',
+  '--disable-component-extensions-with-background-pages',
+  '--disable-features=SpareRendererForSitePerProcess,Translate,OptimizationHints,MediaRouter,WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,InitialWebUI',
+  ...(process.platform === 'linux' ? ['--in-process-gpu', '--enable-features=NetworkServiceInProcess2'] : []),
 ];
 
 export interface BrowserHost extends StoreHost {

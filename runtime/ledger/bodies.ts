@@ -1,0 +1,40 @@
+import type { NoticeBoard } from '../../shared/api/notices.ts';
+import type { Receipt } from '../../shared/receipts/receipt.ts';
+import type { KeySlots } from './key-slots.ts';
+import { keyDamaged } from './messages.ts';
+import type { Fetched } from './reader.ts';
+import type { Index } from './receipt-index.ts';
+import { unseal } from './seal.ts';
+
+/** Opens bodies. An erased one stays shut from the moment its erasure is staged, before its key is gone. */
+export class Bodies {
+  constructor(
+    private readonly index: Index,
+    private readonly keys: KeySlots,
+    private readonly notices: NoticeBoard,
+  ) {}
+
+  /** Whether the receipt has a body that was not erased. */
+  has(seq: number): boolean {
+    return this.index.slotOf(seq) !== undefined && !this.index.isErased(seq);
+  }
+
+  keyOf(seq: number): Buffer | undefined {
+    return this.has(seq) ? this.keys.key(this.index.slotOf(seq) ?? 0) : undefined;
+  }
+
+  /** The body's JSON. */
+  plain({ parsed: { seq }, sealed }: Fetched): Buffer | undefined {
+    const key = this.keyOf(seq);
+    const plain = key && unseal(key, sealed);
+    if (!plain && this.has(seq)) this.notices.post(keyDamaged(seq));
+    return plain;
+  }
+
+  open(fetched: Fetched): Receipt {
+    const plain = this.plain(fetched);
+    return plain
+      ? { header: fetched.parsed, body: JSON.parse(plain.toString()) }
+      : { header: fetched.parsed };
+  }
+}
