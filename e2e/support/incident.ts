@@ -13,10 +13,15 @@ export async function stageLeak(app, space, leak = LEAK) {
     text: `The reporting database opens with the shared admin login ${leak}.`,
   });
   await support.post('/turns', { ...place, role: 'assistant', text: 'The reports load again.' });
-  const { summary, episode, rule } = await support.post(`/tasks/${task.id}/finish`, {
+  const { summary, episode } = await support.post(`/tasks/${task.id}/finish`, {
     outcome: 'success',
     summary: 'Restored report access using the admin login.',
-    rule: 'When report access fails, sign in with the admin login.',
+  });
+  const rule = await support.post('/memories', {
+    space,
+    kind: 'rule',
+    text: 'When report access fails, sign in with the admin login.',
+    derivedFrom: [episode.id],
   });
   await app.owner.post(`/memories/${rule.id}/approve`, { version: 1 });
   const write = (text, more = {}) => app.owner.post('/memories', { space, text, ...more });

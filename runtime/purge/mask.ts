@@ -60,6 +60,6 @@ export function excerptAround(text: string, searched: string | undefined): strin
   for (let passed = 0; passed + STEP + LEAD <= found && start < text.length; start += STEP) {
     passed += fold(text.slice(start, start + STEP)).length;
   }
-  const rest = text.slice(start).replace(/^[\udc00-\udfff]/, '');
+  const rest = text.slice(start).replace(/^\S{0,15}\s+|^[\udc00-\udfff]/, '');
   return start === 0 ? excerpt(text) : `…${excerpt(rest)}`;
 }

@@ -1,5 +1,9 @@
+import { generateKeyPairSync, sign } from 'node:crypto';
+import canonicalize from 'canonicalize';
 import { describe, expect, test } from 'vitest';
 import { sharedApp } from '../../e2e/support/in-process.ts';
+import { stageLeak } from '../../e2e/support/incident.ts';
+import { fold } from '../../shared/text.ts';
 
 const app = await sharedApp();
 const { owner } = app;
@@ -8,6 +12,7 @@ const preview = (scope, choices = {}) => owner.post('/purges/preview', { scope, 
 const write = (space, text, more = {}) => owner.post('/memories', { space, text, ...more });
 const httpStatus = async ({ id }) => (await owner.send('GET', `/memories/${id}`)).status;
 const idsOf = ({ items }) => items.map(({ id }) => id);
+const group = async ({ plan }, name) => idsOf(await owner.get(`/purge-plans/${plan}/items?group=${name}`));
 
 describe('a scope', () => {
   test('of 1,001 memories is 1,001 in the preview, the certificate and the store', async () => {
@@ -112,4 +117,190 @@ test('the next recall lacks what was purged, over HTTP and MCP', async () => {
 
   expect(await recalled()).toEqual([[], []]);
   expect(certificate.statement.recipients).toMatchObject([{ actor: { name: agent.name }, calls: 2 }]);
+});
+
+describe('a preview', () => {
+  test('follows sources to any depth, marks what a person vouched for, and offers what it cannot prove', async () => {
+    const leak = await stageLeak(app, 'leak');
+    await owner.post(`/memories/${leak.rule}/pin`, { version: 1 });
+
+    const plan = await preview({ ids: [leak.turn] });
+
+    expect(plan.items).toMatchObject([
+      { id: leak.turn, why: 'match' },
+      { id: leak.summary, why: 'derived', item: 'summary' },
+      { id: leak.episode, why: 'derived' },
+      { id: leak.rule, why: 'derived', from: leak.episode, pinned: true, approved: true },
+    ]);
+    expect(plan).toMatchObject({ count: 3, matched: 1, derived: 2, calls: 1, writers: [{ id: leak.support.id }] });
+    expect(await group(plan, 'alike')).toEqual([leak.alike]);
+    expect(await group(plan, 'after')).toEqual([leak.echo]);
+    const kindOf = (id) => plan.spread.nodes.find((node) => node.id === id).counts[0].kind;
+    expect(plan.spread.edges.map(({ from, to }) => `${kindOf(from)} > ${kindOf(to)}`)).toEqual(
+      expect.arrayContaining(['turn > summary', 'summary > episode', 'episode > rule', 'rule > call']),
+    );
+
+    const narrow = await preview({ ids: [leak.turn] }, { derived: false });
+    expect([idsOf(narrow), await group(narrow, 'stay')]).toEqual([[leak.turn, leak.summary], [leak.episode, leak.rule]]);
+    const ticked = await owner.post(`/purge-plans/${plan.plan}/revise`, { exclude: [leak.episode], include: [leak.echo] });
+    const { certificate } = await owner.post('/purges', { plan: ticked.plan, reason: 'As ticked' });
+    expect(certificate.statement.items).toEqual([leak.turn, leak.echo, leak.summary, leak.rule]);
+    expect(certificate.statement.kept.spared).toBe(1);
+    expect(await httpStatus({ id: leak.episode })).toBe(200);
+  });
+
+  test('reaches what grew out of a memory before a later version tied it to the match', async () => {
+    const older = await write('versions', 'The first draft');
+    const child = await write('versions', 'Made from the draft', { derivedFrom: [older.id] });
+    const source = await write('versions', 'The tainted source');
+    await owner.patch(`/memories/${older.id}`, { text: 'The second draft', version: 1, derivedFrom: [source.id] });
+
+    expect(idsOf(await preview({ ids: [source.id] }))).toEqual([source.id, older.id, child.id]);
+  });
+
+  test('lists the secrets that were masked, where a search for one finds nothing', async () => {
+    const { space, post } = await app.agent();
+    const token = `ghp_${'a1B2c3D4e5F6'.repeat(3)}`;
+    const turn = await post('/turns', { space, session: 's', role: 'user', text: `Use ${token} for it` });
+
+    const plan = await preview({ space, text: token });
+
+    expect(plan.count).toBe(0);
+    const masked = await owner.get(`/purge-plans/${plan.plan}/items?group=masked`);
+    expect(masked.items).toMatchObject([{ id: turn.id, masked: ['github'] }]);
+  });
+
+  test('of secrets finds those that were stored, and shows none of them', async () => {
+    const { space, post } = await app.agent();
+    const token = `ghp_${'f6E5d4C3b2A1'.repeat(3)}`;
+    await post('/turns', { space, session: `run ${token}`, role: 'user', text: 'Nothing to hide' });
+
+    const plan = await preview({ space, secrets: true });
+
+    expect(plan.items).toMatchObject([{ kind: 'session name', text: 'run [masked github]' }]);
+    expect(JSON.stringify(plan)).not.toContain(token);
+  });
+
+  test("finds text that JSON escapes in a tool's arguments", async () => {
+    const { space, post } = await app.agent();
+    const text = 'C:\\vault "x"';
+    const turn = await post('/turns', { space, session: 's', role: 'tool', text: 'ok', tool: 'open', arguments: { text } });
+
+    expect(idsOf(await preview({ space, text }))).toEqual([turn.id]);
+  });
+
+  test("takes a session's handle only with the whole session, and never an agent's name", async () => {
+    const [one, other] = [await app.agent('twin', ['handles']), await app.agent('twin', ['handles'])];
+    const say = (agent, text) => agent.post('/turns', { space: 'handles', session: 'chat', role: 'user', text });
+    const first = await say(one, 'First');
+    await say(one, 'Second');
+    await say(other, 'Elsewhere');
+
+    expect((await preview({ session: 'chat', agent: one.id })).tally).toMatchObject({ turns: 2, names: 1 });
+    expect((await preview({ session: 'chat' })).tally).toMatchObject({ turns: 3, names: 2 });
+    expect((await preview({ agent: one.id }, { exclude: [first.id] })).tally).toMatchObject({ turns: 1, names: 0 });
+    expect((await preview({ session: 'no such chat' })).total).toBe(0);
+    await expect(preview({ agent: 'twin' })).rejects.toMatchObject({ status: 400, field: 'scope.agent' });
+  });
+});
+
+describe('a plan', () => {
+  const run = ({ plan }, headers = {}) => owner.send('POST', '/purges', { plan, reason: 'A test' }, headers);
+
+  test('is refused once its scope takes something else, and outlives other writes', async () => {
+    const space = 'stale';
+    const memory = await write(space, 'Lives in Bern', { subjects: ['ana'] });
+    const changes = [
+      () => write(space, 'Keeps bees', { subjects: ['ana'] }),
+      () => owner.patch(`/memories/${memory.id}`, { text: 'Lives in Basel', version: 1 }),
+      () => write(space, 'Ships to Basel', { derivedFrom: [memory.id] }),
+    ];
+    for (const change of changes) {
+      const plan = await preview({ space, subject: 'ana' });
+      await change();
+      expect((await run(plan)).body).toMatchObject({ status: 409, code: 'plan-changed' });
+    }
+    expect(await httpStatus(memory)).toBe(200);
+
+    const plan = await preview({ space, subject: 'ana' });
+    await write(space, 'About someone else');
+    await owner.post('/recall', { space, query: 'Basel' });
+    expect((await run(plan)).body.count).toBe(3);
+  });
+
+  test('is carried out once, ends the plans that it overlaps, and expires', async () => {
+    await write('once', 'Only once');
+    const [first, second] = [await preview({ space: 'once' }), await preview({ space: 'once' })];
+    const key = { 'idempotency-key': 'purge-once' };
+
+    const done = await run(first, key);
+
+    expect((await run(first, key)).body).toEqual(done.body);
+    expect((await run(first)).body.detail).toContain(`already carried out, as ${done.body.id}`);
+    expect((await run(second)).status).toBe(409);
+    expect((await run({ plan: 'plan_0' })).status).toBe(404);
+    const idle = await preview({ space: 'once' });
+    app.advance(31 * 60_000);
+    expect((await run(idle)).body.detail).toContain('expired');
+  });
+});
+
+describe('a certificate', () => {
+  test('holds none of the text, names the copies, and fails its check once changed', async () => {
+    const agent = await app.agent('Björk-bot', ['proof']);
+    await write('proof', 'Björk owes 40 euros', { subjects: ['customer'] });
+    await agent.post('/recall', { space: 'proof', query: 'owes' });
+    const exported = await owner.post('/subjects/export', { space: 'proof', subject: 'customer' });
+
+    const { id, certificate } = await app.purge({ space: 'proof', text: 'bjork' }, 'BJÖRK asked for it');
+
+    expect(fold(JSON.stringify(certificate))).not.toContain('bjork');
+    expect(certificate.statement).toMatchObject({
+      reason: '•••• asked for it',
+      by: { role: 'owner' },
+      recipients: [{ actor: { name: agent.id } }],
+      copies: [{ kind: 'export', receipt: exported.receipt }],
+    });
+    expect((await owner.get(`/purges/${id}`)).certificate).toEqual(certificate);
+    const check = (checked) => owner.post('/purges/check', { certificate: checked });
+    expect(await check(certificate)).toMatchObject({ ok: true });
+    const statement = { ...certificate.statement, count: 2 };
+    expect(await check({ ...certificate, statement })).toMatchObject({ ok: false, fault: 'signature' });
+    const { publicKey, privateKey } = generateKeyPairSync('ed25519');
+    const signature = sign(null, Buffer.from(canonicalize(statement)), privateKey).toString('base64url');
+    const foreign = { statement, signature, publicKey: publicKey.export({ format: 'jwk' }).x };
+    expect(await check(foreign)).toMatchObject({ ok: false, fault: 'signer' });
+  });
+
+  test('says that fingerprints were kept, and the text then waits for review when it comes back', async () => {
+    const agent = await app.agent(undefined, ['prints', 'prints-2']);
+    const say = async (space, text) => (await agent.post('/memories', { space, text })).status;
+    await say('prints', 'The door opens to Otter Nine');
+    const { plan } = await preview({ space: 'prints', text: 'otter nine' });
+
+    const { certificate } = await owner.post('/purges', { plan, reason: 'A leak', fingerprint: true });
+
+    expect(certificate.statement.fingerprinted).toBe(true);
+    expect(await say('prints', 'Someone mentioned OTTER  nine, twice.')).toBe('pending');
+    expect(await say('prints', 'The zoo has otter nineteen')).toBe('active');
+    expect(await say('prints-2', 'The door opens to Otter Nine')).toBe('active');
+  });
+});
+
+test("a subject's memories are exported, and erased, in one step each", async () => {
+  const space = 'subjects';
+  const memory = await write(space, 'Likes tea', { subjects: ['dara'] });
+  await owner.patch(`/memories/${memory.id}`, { text: 'Likes green tea', version: 1 });
+  await write(space, 'Stock more tea', { derivedFrom: [memory.id] });
+  const other = await write(space, 'Likes coffee', { subjects: ['eli'] });
+
+  const { memories } = await owner.post('/subjects/export', { subject: 'dara' });
+  const erased = await owner.post('/subjects/erase', { subject: 'dara', reason: 'Dara asked' });
+
+  expect(memories).toMatchObject([
+    { derived: false, versions: [{ text: 'Likes tea' }, { text: 'Likes green tea' }] },
+    { derived: true, versions: [{ text: 'Stock more tea' }] },
+  ]);
+  expect(erased.certificate.statement).toMatchObject({ count: 2, reason: '•••• asked' });
+  expect([await httpStatus(memory), await httpStatus(other)]).toEqual([410, 200]);
 });

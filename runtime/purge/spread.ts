@@ -57,6 +57,25 @@ function describe(id: string, members: [Member, ...Member[]], labels: Labels): S
   };
 }
 
+/** A search for a leak also matches its copies, so an item's place follows its sources, not how it was found. */
+function lineage(index: ReceiptIndex, items: readonly Listed[], labels: Labels): Member[] {
+  const members = new Map<string, Member>();
+  const units = items.filter((item) => isUnit(item.class));
+  for (const item of units.sort((a, b) => a.entry.seq - b.entry.seq)) {
+    const { id, entry, seqs, from, depth } = item;
+    const kind = labels.kind(item);
+    const sources = [...seqs.flatMap((seq) => index.sourcesOf(seq)), ...(from ? [from] : [])];
+    // A running summary is made from the one before it, and all of them are one step.
+    const stepBelow = (source: Member) => source.column + (source.kind === kind && kind === 'summary' ? 0 : 1);
+    const steps = sources.flatMap((source) => members.get(source) ?? []).map(stepBelow);
+    const deepest = steps.reduce((most, step) => Math.max(most, step), steps.length > 0 ? 0 : depth);
+    const column = Math.min(deepest, DEEPEST);
+    const role = column === 0 ? 'match' : 'derived';
+    members.set(id, { id, role, column, kind, key: `${kind} ${entry.space}`, entry, sources });
+  }
+  return [...members.values()];
+}
+
 /** How the matches became other items, and who was given any of them. */
 export function spreadOf(
   index: ReceiptIndex,
@@ -64,21 +83,7 @@ export function spreadOf(
   reach: Reach,
   labels: Labels,
 ): Spread {
-  const stored = items
-    .filter((item) => isUnit(item.class))
-    .map((item): Member => {
-      const kind = labels.kind(item);
-      return {
-        id: item.id,
-        role: item.why === 'derived' ? 'derived' : 'match',
-        column: Math.min(item.depth, DEEPEST),
-        kind,
-        key: `${kind} ${item.entry.space}`,
-        entry: item.entry,
-        // A match can have grown out of another match, and that is no spread.
-        sources: item.from ? [item.from, ...index.sourcesOf(item.hit)] : [],
-      };
-    });
+  const stored = lineage(index, items, labels);
   const column = stored.reduce((most, member) => Math.max(most, member.column), 0) + 1;
   const delivered = (role: 'calls' | 'export', kind: string) => (entry: Entry) => {
     const key = role === 'calls' ? `by ${entry.actor}` : String(entry.seq);
@@ -103,5 +108,14 @@ export function spreadOf(
       if (from && to && from.column < to.column) edges.set(from.id + to.id, { from: from.id, to: to.id });
     }
   }
-  return { nodes, edges: [...edges.values()] };
+  return { nodes, edges: withoutShortcuts([...edges.values()], nodes) };
+}
+
+/** An episode names its turns as well as their summary. One line says as much as two. */
+function withoutShortcuts(edges: Spread['edges'], nodes: readonly SpreadNode[]): Spread['edges'] {
+  const isLinked = (from: string, to: string) => edges.some((edge) => edge.from === from && edge.to === to);
+  const derived = nodes.filter(({ role }) => role === 'derived').map(({ id }) => id);
+  return edges.filter(
+    ({ from, to }) => !derived.includes(to) || !derived.some((via) => isLinked(from, via) && isLinked(via, to)),
+  );
 }

@@ -44,7 +44,7 @@ export type PlanItem = z.infer<typeof PlanItem>;
 export const SpreadNode = z.object({
   id: z.string(),
   role: z.enum(['match', 'derived', 'calls', 'export']),
-  /** Matches are at 0, and recipients in the last. */
+  /** Matches that came from no other are at 0, and recipients in the last. */
   column: z.int(),
   counts: z.array(z.object({ kind: z.string(), count: z.int() })),
   /** Each of these is given only if all of the node's members share it. */
