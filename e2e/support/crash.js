@@ -28,7 +28,8 @@ fs.writeSync = (file, bytes, ...rest) => {
     writeSync(file, bytes, offset, length >> 1, position);
     step('inside the journal');
   }
-  if (isPurging && name === 'items.a') step(++keyWrites === 1 ? 'before the keys' : 'inside the first key file');
+  if (isPurging && name === 'items.a')
+    step(++keyWrites === 1 ? 'before the keys' : 'inside the first key file');
   if (isPurging && name === 'items.b') step('between the key files');
   return writeSync(file, bytes, ...rest);
 };

@@ -34,7 +34,9 @@ test('a purge that is killed at any step is either done or not begun', async () 
     const purges = await owner.get('/purges');
     const outcome = {
       step,
-      statuses: await Promise.all(results.map(async ({ id }) => (await owner.send('GET', `/memories/${id}`)).status)),
+      statuses: await Promise.all(
+        results.map(async ({ id }) => (await owner.send('GET', `/memories/${id}`)).status),
+      ),
       copies: readableCopies(app.dataDir, marker).length,
       purges: purges.total - before,
       verified: (await owner.get('/ledger/verify')).ok,

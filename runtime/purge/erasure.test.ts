@@ -20,7 +20,9 @@ async function everyReply({ space, session }) {
     .filter((path) => paths[path].get && !path.endsWith('/events'))
     .map((path) => path.replace(/^\/v1/, ''))
     .flatMap((path) =>
-      path.includes('{') ? idsFor(path).map((id) => path.replace(/\{\w+\}/g, id)) : [path, `${path}?space=${spaceId}`],
+      path.includes('{')
+        ? idsFor(path).map((id) => path.replace(/\{\w+\}/g, id))
+        : [path, `${path}?space=${spaceId}`],
     );
   const posts = [
     ['/memories/search', { space }],
@@ -30,7 +32,10 @@ async function everyReply({ space, session }) {
     ['/purges/preview', { scope: { space } }],
   ];
   const replies = [];
-  for (const [method, path, body] of [...gets.map((get) => ['GET', get]), ...posts.map((post) => ['POST', ...post])]) {
+  for (const [method, path, body] of [
+    ...gets.map((get) => ['GET', get]),
+    ...posts.map((post) => ['POST', ...post]),
+  ]) {
     const reply = await owner.send(method, path, body);
     expect(reply.status, path).toBeLessThan(method === 'GET' ? 500 : 300);
     replies.push({ path, body: JSON.stringify(reply.body) });
@@ -43,7 +48,12 @@ test('a purge by text leaves it in no reply, and under no key', async () => {
   const { space } = agent;
   const place = { space, session: `chat-${MARKER}` };
   const write = (text, more = {}) => owner.post('/memories', { space, text, ...more });
-  await owner.send('POST', '/memories', { space, text: `The locker code is ${MARKER}` }, { 'idempotency-key': 'one' });
+  await owner.send(
+    'POST',
+    '/memories',
+    { space, text: `The locker code is ${MARKER}` },
+    { 'idempotency-key': 'one' },
+  );
   const edited = await write(`Once ${MARKER}`);
   await owner.patch(`/memories/${edited.id}`, { text: 'Now harmless', version: 1 });
   const rejected = await agent.post('/memories', { space, kind: 'rule', text: `Always say ${MARKER}` });
@@ -56,11 +66,20 @@ test('a purge by text leaves it in no reply, and under no key', async () => {
   expect(readableCopies(app.dataDir, MARKER)).toHaveLength(8);
 
   const preview = await owner.post('/purges/preview', { scope: { text: MARKER.toUpperCase() } });
-  const { count, certificate } = await owner.post('/purges', { plan: preview.plan, reason: `Remove ${MARKER}` });
+  const { count, certificate } = await owner.post('/purges', {
+    plan: preview.plan,
+    reason: `Remove ${MARKER}`,
+  });
 
   expect(preview.items.flatMap(({ version }) => version ?? [])).toEqual([{ number: 1, state: 'old' }]);
   expect(count).toBe(6);
-  expect(certificate.statement.destroyed).toMatchObject({ memories: 4, turns: 1, queries: 1, names: 1, notes: 1 });
+  expect(certificate.statement.destroyed).toMatchObject({
+    memories: 4,
+    turns: 1,
+    queries: 1,
+    names: 1,
+    notes: 1,
+  });
   expect(readableCopies(app.dataDir, MARKER)).toEqual([]);
   expect(readableCopies(app.dataDir, 'Now harmless')).toEqual([]);
   expect(readableCopies(app.dataDir, 'It leaks')).toEqual([]);
@@ -71,7 +90,10 @@ test('a purge by text leaves it in no reply, and under no key', async () => {
   expect(returning('by the door')).toEqual(
     expect.arrayContaining([`/memories/${survivor.id}/versions`, '/recall', '/audit/exports']),
   );
-  expect(await owner.get(`/memories/${survivor.id}`)).toMatchObject({ text: 'The locker is by the door', pinned: true });
+  expect(await owner.get(`/memories/${survivor.id}`)).toMatchObject({
+    text: 'The locker is by the door',
+    pinned: true,
+  });
 });
 
 test('nothing sealed holds purged text, even when recalls and summaries raced the purge', async () => {
@@ -85,7 +107,12 @@ test('nothing sealed holds purged text, even when recalls and summaries raced th
     sources.push((await agent.post('/turns', { ...place, role: 'user', text })).id);
     await agent.post('/compactions', place);
   }
-  await owner.post('/memories', { space, text: `The safe opens with ${RACED}`, subjects: ['safe'], derivedFrom: sources });
+  await owner.post('/memories', {
+    space,
+    text: `The safe opens with ${RACED}`,
+    subjects: ['safe'],
+    derivedFrom: sources,
+  });
 
   let purgedAt = Number.POSITIVE_INFINITY;
   const late = [];

@@ -23,5 +23,7 @@ test('no search finds the searched text in a masked reason', () => {
 });
 
 test('an excerpt shows the match, however folding changes the length before it', () => {
-  expect(excerptAround(`${'Maße ﬁx '.repeat(5000)}the NEEDLE here`, 'needle')).toMatch(/^….{40,130}NEEDLE here$/);
+  expect(excerptAround(`${'Maße ﬁx '.repeat(5000)}the NEEDLE here`, 'needle')).toMatch(
+    /^….{40,130}NEEDLE here$/,
+  );
 });

@@ -132,7 +132,13 @@ describe('a preview', () => {
       { id: leak.episode, why: 'derived' },
       { id: leak.rule, why: 'derived', from: leak.episode, pinned: true, approved: true },
     ]);
-    expect(plan).toMatchObject({ count: 3, matched: 1, derived: 2, calls: 1, writers: [{ id: leak.support.id }] });
+    expect(plan).toMatchObject({
+      count: 3,
+      matched: 1,
+      derived: 2,
+      calls: 1,
+      writers: [{ id: leak.support.id }],
+    });
     expect(await group(plan, 'alike')).toEqual([leak.alike]);
     expect(await group(plan, 'after')).toEqual([leak.echo]);
     const kindOf = (id) => plan.spread.nodes.find((node) => node.id === id).counts[0].kind;
@@ -141,8 +147,14 @@ describe('a preview', () => {
     );
 
     const narrow = await preview({ ids: [leak.turn] }, { derived: false });
-    expect([idsOf(narrow), await group(narrow, 'stay')]).toEqual([[leak.turn, leak.summary], [leak.episode, leak.rule]]);
-    const ticked = await owner.post(`/purge-plans/${plan.plan}/revise`, { exclude: [leak.episode], include: [leak.echo] });
+    expect([idsOf(narrow), await group(narrow, 'stay')]).toEqual([
+      [leak.turn, leak.summary],
+      [leak.episode, leak.rule],
+    ]);
+    const ticked = await owner.post(`/purge-plans/${plan.plan}/revise`, {
+      exclude: [leak.episode],
+      include: [leak.echo],
+    });
     const { certificate } = await owner.post('/purges', { plan: ticked.plan, reason: 'As ticked' });
     expect(certificate.statement.items).toEqual([leak.turn, leak.echo, leak.summary, leak.rule]);
     expect(certificate.statement.kept.spared).toBe(1);
@@ -153,7 +165,11 @@ describe('a preview', () => {
     const older = await write('versions', 'The first draft');
     const child = await write('versions', 'Made from the draft', { derivedFrom: [older.id] });
     const source = await write('versions', 'The tainted source');
-    await owner.patch(`/memories/${older.id}`, { text: 'The second draft', version: 1, derivedFrom: [source.id] });
+    await owner.patch(`/memories/${older.id}`, {
+      text: 'The second draft',
+      version: 1,
+      derivedFrom: [source.id],
+    });
 
     expect(idsOf(await preview({ ids: [source.id] }))).toEqual([source.id, older.id, child.id]);
   });
@@ -184,21 +200,32 @@ describe('a preview', () => {
   test("finds text that JSON escapes in a tool's arguments", async () => {
     const { space, post } = await app.agent();
     const text = 'C:\\vault "x"';
-    const turn = await post('/turns', { space, session: 's', role: 'tool', text: 'ok', tool: 'open', arguments: { text } });
+    const turn = await post('/turns', {
+      space,
+      session: 's',
+      role: 'tool',
+      text: 'ok',
+      tool: 'open',
+      arguments: { text },
+    });
 
     expect(idsOf(await preview({ space, text }))).toEqual([turn.id]);
   });
 
   test("takes a session's handle only with the whole session, and never an agent's name", async () => {
     const [one, other] = [await app.agent('twin', ['handles']), await app.agent('twin', ['handles'])];
-    const say = (agent, text) => agent.post('/turns', { space: 'handles', session: 'chat', role: 'user', text });
+    const say = (agent, text) =>
+      agent.post('/turns', { space: 'handles', session: 'chat', role: 'user', text });
     const first = await say(one, 'First');
     await say(one, 'Second');
     await say(other, 'Elsewhere');
 
     expect((await preview({ session: 'chat', agent: one.id })).tally).toMatchObject({ turns: 2, names: 1 });
     expect((await preview({ session: 'chat' })).tally).toMatchObject({ turns: 3, names: 2 });
-    expect((await preview({ agent: one.id }, { exclude: [first.id] })).tally).toMatchObject({ turns: 1, names: 0 });
+    expect((await preview({ agent: one.id }, { exclude: [first.id] })).tally).toMatchObject({
+      turns: 1,
+      names: 0,
+    });
     expect((await preview({ session: 'no such chat' })).total).toBe(0);
     await expect(preview({ agent: 'twin' })).rejects.toMatchObject({ status: 400, field: 'scope.agent' });
   });

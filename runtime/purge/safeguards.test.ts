@@ -24,7 +24,8 @@ test('a quarantine withdraws a scope and what grew out of it at once, until it i
   await leak.billing.post('/turns', { ...chat, role: 'user', text: 'Is it marmot-lantern-quince?' });
   const { plan } = await preview({ space, text: 'marmot' });
   const late = await write(space, 'Report access: ask the marmot');
-  const served = async () => (await leak.billing.post('/context', { ...chat, query: 'report access fails' })).text;
+  const served = async () =>
+    (await leak.billing.post('/context', { ...chat, query: 'report access fails' })).text;
   const before = await served();
 
   const { id } = await owner.post('/quarantines', { plan, reason: 'The Marmot leak' });
@@ -44,7 +45,9 @@ test('a legal hold stops a purge but not a quarantine, and covers what is writte
   const free = await write(space, 'Likes tea');
   const stale = await preview({ space });
   const byId = await owner.post('/holds', { name: 'at once', scope: { ids: [free] } });
-  await expect(owner.post('/purges', { plan: stale.plan, reason: 'Late' })).rejects.toMatchObject({ status: 409 });
+  await expect(owner.post('/purges', { plan: stale.plan, reason: 'Late' })).rejects.toMatchObject({
+    status: 409,
+  });
   await owner.post(`/holds/${byId.id}/release`, { reason: 'A slip' });
   const hold = await owner.post('/holds', { name: 'dispute 77', scope: { space, subject: 'ana' } });
   const kept = await write(space, 'Refund agreed', { subjects: ['ana'] });
@@ -82,9 +85,13 @@ test('a space can require that one person asks for a purge and another confirms 
   await expect(owner.post('/purges', declined)).rejects.toMatchObject({ status: 409 });
   const order = await ask();
   await expect(operator.post('/purges', order)).rejects.toMatchObject(refusal);
-  await expect(owner.post('/subjects/erase', { subject: 'pair', reason: 'Alone' })).rejects.toMatchObject(refusal);
+  await expect(owner.post('/subjects/erase', { subject: 'pair', reason: 'Alone' })).rejects.toMatchObject(
+    refusal,
+  );
   app.advance(DAY / 2);
-  expect((await owner.get('/purge-requests')).items).toMatchObject([{ plan: order.plan, by: { name: 'Omar' } }]);
+  expect((await owner.get('/purge-requests')).items).toMatchObject([
+    { plan: order.plan, by: { name: 'Omar' } },
+  ]);
   expect(await statusOf(memory)).toBe('active');
 
   const { certificate } = await owner.post('/purges', order);
@@ -118,9 +125,16 @@ describe('retention', () => {
     app.advance(9.5 * DAY);
     const { purges } = await run(space);
 
-    expect(await statuses(plain, pinned, restored, held, ...untouched)).toEqual(['purged', ...Array(5).fill('active')]);
+    expect(await statuses(plain, pinned, restored, held, ...untouched)).toEqual([
+      'purged',
+      ...Array(5).fill('active'),
+    ]);
     const { certificate } = await owner.get(`/purges/${purges[0]}`);
-    expect(certificate.statement).toMatchObject({ trigger: 'retention', count: 1, kept: { holds: [{ count: 1 }] } });
+    expect(certificate.statement).toMatchObject({
+      trigger: 'retention',
+      count: 1,
+      kept: { holds: [{ count: 1 }] },
+    });
   });
 
   test('catches up after downtime and never cascades, yet a purge still finds the rule', async () => {
@@ -146,7 +160,10 @@ describe('retention', () => {
     [[{ kind: 'fact', archiveAfterDays: 5, purgeAfterDays: 5 }], 'rules.0.purgeAfterDays'],
     [[1, 2].map((purgeAfterDays) => ({ kind: 'fact', purgeAfterDays })), 'rules'],
   ])('refuses %j', async (rules, field) => {
-    expect((await owner.send('PUT', '/spaces/space_1/retention', { rules })).body).toMatchObject({ status: 400, field });
+    expect((await owner.send('PUT', '/spaces/space_1/retention', { rules })).body).toMatchObject({
+      status: 400,
+      field,
+    });
   });
 });
 
@@ -156,14 +173,24 @@ test('the command line previews, quarantines, purges and checks a certificate', 
   const file = `${app.dataDir}/../certificate.json`;
 
   const shown = await cli(['forget', '--text', '-'], 'heron two\n');
-  expect(shown.stdout).toContain(`${memory}  fact  terminal  matches, approved  The wifi word is \\u001b[31mHeron Two`);
+  expect(shown.stdout).toContain(
+    `${memory}  fact  terminal  matches, approved  The wifi word is \\u001b[31mHeron Two`,
+  );
   await cli(['quarantine', 'start', '--id', memory]);
   expect(await statusOf(memory)).toBe('quarantined');
   const [plan] = shown.stdout.match(/plan_\w+/);
-  const { id, count } = JSON.parse((await cli(['forget', '--plan', plan, '--reason', 'A leak', '--yes', '--json'])).stdout);
+  const { id, count } = JSON.parse(
+    (await cli(['forget', '--plan', plan, '--reason', 'A leak', '--yes', '--json'])).stdout,
+  );
   await cli(['purges', 'show', id, '--out', file]);
 
   expect([count, await statusOf(memory)]).toEqual([1, 'purged']);
-  expect(await cli(['purges', 'check', file])).toMatchObject({ code: 0, stdout: expect.stringMatching(/^Valid/) });
-  expect(await cli(['forget', '--yes', '--reason', 'All'])).toMatchObject({ code: 1, stderr: expect.stringContaining('must not be empty') });
+  expect(await cli(['purges', 'check', file])).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/^Valid/),
+  });
+  expect(await cli(['forget', '--yes', '--reason', 'All'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('must not be empty'),
+  });
 });

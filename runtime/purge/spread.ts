@@ -66,7 +66,8 @@ function lineage(index: ReceiptIndex, items: readonly Listed[], labels: Labels):
     const kind = labels.kind(item);
     const sources = [...seqs.flatMap((seq) => index.sourcesOf(seq)), ...(from ? [from] : [])];
     // A running summary is made from the one before it, and all of them are one step.
-    const stepBelow = (source: Member) => source.column + (source.kind === kind && kind === 'summary' ? 0 : 1);
+    const stepBelow = (source: Member) =>
+      source.column + (source.kind === kind && kind === 'summary' ? 0 : 1);
     const steps = sources.flatMap((source) => members.get(source) ?? []).map(stepBelow);
     const deepest = steps.reduce((most, step) => Math.max(most, step), steps.length > 0 ? 0 : depth);
     const column = Math.min(deepest, DEEPEST);
@@ -116,6 +117,7 @@ function withoutShortcuts(edges: Spread['edges'], nodes: readonly SpreadNode[]):
   const isLinked = (from: string, to: string) => edges.some((edge) => edge.from === from && edge.to === to);
   const derived = nodes.filter(({ role }) => role === 'derived').map(({ id }) => id);
   return edges.filter(
-    ({ from, to }) => !derived.includes(to) || !derived.some((via) => isLinked(from, via) && isLinked(via, to)),
+    ({ from, to }) =>
+      !derived.includes(to) || !derived.some((via) => isLinked(from, via) && isLinked(via, to)),
   );
 }
