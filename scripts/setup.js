@@ -75,25 +75,18 @@ export function browserInstallCommand(platform, hasApt) {
   return hasApt ? 'sudo apt-get update && sudo apt-get install -y chromium' : 'sudo dnf install chromium';
 }
 
-async function hasBrowser() {
-  const { findChromium } = await fromSource('runtime/shell/chromium.ts');
-  try {
-    return Boolean(await findChromium());
-  } catch {
-    return false;
-  }
-}
-
 /** Installs Debian's `chromium` when there is no browser and this is root; otherwise says how. */
 export async function ensureBrowser() {
-  if (await hasBrowser()) return;
+  const { findChromium, noChromiumMessage } = await fromSource('runtime/shell/chromium.ts');
+  if (findChromium()) return;
+  if (process.env.MEMDESK_BROWSER) fail(noChromiumMessage());
   const hasApt = process.platform === 'linux' && run('apt-get', ['--version'], { stdio: 'ignore' });
   if (hasApt && process.getuid() === 0) {
     console.error("No Chrome, Chromium or Edge was found. Installing Debian's chromium package…");
     const options = { stdio: ['ignore', 2, 2], env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' } };
     run('apt-get', ['update', '-qq'], options);
     run('apt-get', ['install', '-y', '-qq', '--no-install-recommends', 'chromium'], options);
-    if (await hasBrowser()) return;
+    if (findChromium()) return;
   }
   const command = browserInstallCommand(process.platform, hasApt);
   fail(`memdesk needs Chrome, Chromium or Edge. Install one, then try again:\n\n  ${command}\n`);

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { type Addition, type MemoryEntry, tidy } from './read/entries.ts';
+import { type Addition, type MemoryEntry, plainSpaces, tidy } from './read/entries.ts';
 
 type Content = Pick<MemoryEntry, 'text' | 'kind' | 'path' | 'occurredAt'> & { subjects?: readonly string[] };
 
@@ -7,7 +7,13 @@ const digest = (...parts: unknown[]) => hash('sha256', JSON.stringify(parts), 'b
 
 /** Two memories are the same if all of these are, however each was saved. */
 export const memoryKey = ({ text, kind, path = '/', subjects = [], occurredAt }: Content): string =>
-  digest(tidy(text), kind, tidy(path), subjects.map(tidy).sort(), occurredAt && Date.parse(occurredAt));
+  digest(
+    plainSpaces(tidy(text)),
+    kind,
+    tidy(path),
+    subjects.map(tidy).sort(),
+    occurredAt && Date.parse(occurredAt),
+  );
 
 /** What a space holds already, and what the import has added to it so far. */
 export interface Holdings {

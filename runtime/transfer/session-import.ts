@@ -116,7 +116,7 @@ export class SessionImport {
     entry: CompactionEntry,
   ): Promise<void> {
     const { place } = this.#enter(tx, run, space, entry.session);
-    await this.#compactor.recordOutside(tx, place, entry.text, 'import');
+    await this.#compactor.recordOutside(tx, place, entry.text, 'import', entry.tokensBefore);
   }
 
   /** Ends the sub-agents. The last prompt's task stays open, since its transcript may still be growing. */

@@ -133,8 +133,8 @@ test('a transcript becomes a tree with its real tokens, grows by its end, and is
     usage: { tokens: 8007 },
     occurredAt: '2026-05-03T09:08:00Z',
   });
-  expect(JSON.stringify(await owner.get(`/sessions/${session.id}/summaries`))).toContain(
-    'The build was fixed.',
+  expect((await owner.get(`/sessions/${session.id}/summaries`)).items).toContainEqual(
+    expect.objectContaining({ text: 'The build was fixed.', tokensBefore: 150_000 }),
   );
   expect(await active('work')).toEqual([]);
 

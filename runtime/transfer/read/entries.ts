@@ -103,6 +103,14 @@ export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? val
 /** One text, however an editor or a system saved it. */
 export const tidy = (text: string): string => text.replace(/\r\n?/g, '\n').trim().normalize('NFC');
 
+/** Without the spaces that editors and web pages add unseen. */
+export const plainSpaces = (text: string): string =>
+  text
+    .replaceAll('\u00a0', ' ')
+    .split('\n')
+    .map((line) => line.trimEnd())
+    .join('\n');
+
 /** A name from a file as one segment of a memory's path. */
 export function segment(name: string): string {
   const plain = [...tidy(name).replace(/[\s/\\]+/g, '-')].slice(0, 80).join('');

@@ -27,7 +27,7 @@ test('a long section is cut between paragraphs, and loses nothing', async () => 
 
 test('MEMORY.md gives a memory for each entry, but not for a link to a topic that is imported', async () => {
   const text =
-    '# Memory\n\n## Tools\n- Uses pnpm\n  - never npm\n- [Kiln](kiln.md): firing\n- [Gone](gone.md): lost\n\nA paragraph.\n';
+    '# Memory\n\n## Tools\n-\u00a0Uses pnpm  \n  - never npm\n- [Kiln](kiln.md): firing\n- [Gone](gone.md): lost\n\nA paragraph.\n';
   const { memories, notes } = await read('m/MEMORY.md', text, { siblings: new Set(['m/kiln.md']) });
   expect(memories).toMatchObject([
     { line: 4, text: 'Uses pnpm\n  - never npm', path: '/memory/Tools' },
@@ -224,7 +224,7 @@ test("a transcript's broken rows are named, and don't hide a sound row with the 
     42,
     { stray: 1 },
     row('u1', 'p', 'user', { content: ['One'] }),
-    row('u2', 'p', 'user', { content: 'Two' }),
+    row('u2', 'p', 'User ', { content: 'Two' }),
   );
   const { turns, errors, notes } = await read('s1.jsonl', text);
   expect(turns.map((turn) => turn.text)).toEqual(['One', 'Two']);

@@ -57,7 +57,22 @@ function parseOrUndefined(text: string): unknown {
   }
 }
 
-/** Comments and a comma after the last item are forgiven. */
+/** Python writes these for a missing number, and JSON has no such words. */
+function withoutNaN(text: string, faults: ParseError[]): string | undefined {
+  const words = faults.filter(({ offset, length }) =>
+    /^(NaN|Infinity)$/.test(text.slice(offset, offset + length)),
+  );
+  if (words.length === 0) return undefined;
+  let [mended, position] = ['', 0];
+  for (const { offset, length } of words) {
+    if (offset < position) continue;
+    mended += `${text.slice(position, offset).replace(/-$/, '')}null`;
+    position = offset + length;
+  }
+  return mended + text.slice(position);
+}
+
+/** Comments, NaN and a comma after the last item are forgiven. */
 function parseDocument(text: string): Located {
   const lineAt = lineFinder(text);
   const faults: ParseError[] = [];
@@ -67,6 +82,8 @@ function parseDocument(text: string): Located {
   } catch (fault) {
     throw fault instanceof RangeError ? new Unreadable(TOO_DEEP, 1) : fault;
   }
+  const mended = withoutNaN(text, faults);
+  if (mended) return parseDocument(mended);
   const [fault] = faults;
   if (fault || !node) {
     const offset = fault?.offset ?? 0;

@@ -29,7 +29,7 @@ function* readBlocks(blocks: Located[], agents: Located[], leftOut: Tally): Gene
     const users = agents.filter((agent) => listOf(field(agent, 'block_ids')).includes(field(block, 'id')));
     const [owner, another] = users.length > 0 ? users : agents;
     const folder = owner && !another ? (textOf(field(owner, 'name')) ?? 'agent') : 'shared';
-    const label = textOf(field(block, 'label')) ?? 'block';
+    const label = textOf(field(block, 'label'))?.trim() ?? 'block';
     const description = textOf(field(block, 'description'));
     yield {
       type: 'memory',

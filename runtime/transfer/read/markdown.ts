@@ -9,6 +9,7 @@ import {
   isObject,
   type MemoryEntry,
   note,
+  plainSpaces,
   type Row,
   segment,
   Tally,
@@ -50,7 +51,7 @@ function readFrontMatter(text: string): Record<string, unknown> {
 }
 
 function toPage(source: Source): Page {
-  const text = source.text();
+  const text = plainSpaces(source.text());
   const [whole = '', matter = ''] =
     /^---[ \t]*\n((?:#.*\n)*[\w-]+:[\s\S]*?)\n---[ \t]*(?:\n|$)/.exec(text) ?? [];
   return {

@@ -116,7 +116,7 @@ function fromJson(value: unknown): unknown {
 function readSubjects(value: unknown, clean: (text: string) => string): string[] | undefined {
   if (value === undefined) return undefined;
   const parsed = fromJson(value);
-  const list = Array.isArray(parsed) ? parsed : scalar(value, 'subjects').split(/\s*;\s*/);
+  const list = Array.isArray(parsed) ? parsed : scalar(value, 'subjects').split(';');
   const subjects = list.filter((one) => !isBlank(one)).map((one) => clean(scalar(one, 'subjects')));
   return subjects.length > 0 ? subjects : undefined;
 }

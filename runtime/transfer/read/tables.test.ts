@@ -74,6 +74,11 @@ test.each([
   });
 });
 
+test("Python's NaN is an empty value, but not inside a text", async () => {
+  const { memories } = await read('m.jsonl', '{"text": "NaN, really", "date": NaN, "low": -Infinity}\n');
+  expect(memories).toMatchObject([{ text: 'NaN, really', occurredAt: undefined }]);
+});
+
 test('commas in a single column are text, and other columns are kept', async () => {
   expect((await read('m.csv', 'memory\nOne, two\n')).texts).toEqual(['One, two']);
   const { memories } = await read('m.csv', 'text,Owner,when,subjects\nA,ana,on deploy,Ana; Bo\n');

@@ -14,6 +14,7 @@ import {
   type Usage,
 } from './entries.ts';
 import type { Located } from './json.ts';
+import { plainName } from './row.ts';
 
 type TranscriptRow = Record<string, unknown>;
 
@@ -36,6 +37,11 @@ function usageOf({ usage }: Record<string, unknown>): Usage | undefined {
   if (!isObject(usage)) return undefined;
   const cached = count(usage.cache_creation_input_tokens) + count(usage.cache_read_input_tokens);
   return { input: count(usage.input_tokens) + cached, output: count(usage.output_tokens) };
+}
+
+function roleOf({ type, message }: TranscriptRow): 'user' | 'assistant' | undefined {
+  const stated = [type, isObject(message) ? message.role : undefined].map((word) => plainName(String(word)));
+  return stated.find((word) => word === 'user' || word === 'assistant');
 }
 
 class TranscriptReader {
@@ -61,11 +67,11 @@ class TranscriptReader {
 
   *read(row: TranscriptRow, line: number): Generator<Entry> {
     this.session = textOf(row.sessionId)?.slice(0, 256) ?? this.session;
-    const role = row.type ?? (isObject(row.message) ? row.message.role : undefined);
+    const role = roleOf(row);
     if (row.subtype === 'compact_boundary') {
       this.#tokensBefore =
         (isObject(row.compactMetadata) && count(row.compactMetadata.preTokens)) || undefined;
-    } else if (role !== 'user' && role !== 'assistant') {
+    } else if (!role) {
       this.leftOut.add(line, "a row of Claude Code's own, such as a title or progress");
     } else if (!isObject(row.message)) {
       yield error(line, 'This row\'s "message" is not an object.');
