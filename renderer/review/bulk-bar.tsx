@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import type { ReviewRow } from '../../shared/api/review.ts';
 import { plural } from '../../shared/text.ts';
-import { Button, Callout, formatNumber, Kbd } from '../ui/index.ts';
+import { Button, Callout, formatNumber } from '../ui/index.ts';
 import { ReasonDialog } from './decision-dialogs.tsx';
 import styles from './review.module.css';
 import type { Decider, Decision } from './use-decide.ts';
@@ -32,9 +32,7 @@ export function BulkBar({ marked, decider, onClear, children }: BulkBarProps) {
   return (
     <div className={`row ${styles.bar}`}>
       {marked.length === 0 ? (
-        <span className="row grow muted small">
-          <Kbd keys="j" /> <Kbd keys="k" /> move <Kbd keys="x" /> mark <Kbd keys="shift+x" /> mark all
-        </span>
+        <span className="grow muted small">J and K move · X marks a row · Shift X marks all</span>
       ) : (
         <span className="row grow">
           <strong>{formatNumber(marked.length)} marked</strong>

@@ -17,7 +17,7 @@ export function ProposalActions({ detail, decider }: { detail: ReviewDetail; dec
   const approve = (more: Partial<RowDecision> = {}, reason?: string) =>
     decide('approve', [{ ...ref, over, ...more }], reason);
   const reject = (reason?: string) => decide('reject', [ref], reason);
-  const replace = rivals.map((rival) => ({ id: rival.id, version: rival.version }));
+  const rivalRefs = rivals.map((rival) => ({ id: rival.id, version: rival.version }));
   const close = () => setDialog(undefined);
 
   return (
@@ -27,12 +27,12 @@ export function ProposalActions({ detail, decider }: { detail: ReviewDetail; dec
           {`Approve over version ${over}`}
         </Button>
       ) : (
-        <Button variant="primary" shortcut="a" isPending={isPending} onPress={approve}>
+        <Button variant="primary" shortcut="a" isPending={isPending} onPress={() => approve({ beside: rivalRefs })}>
           {rivals.length > 0 ? 'Approve, keep both' : 'Approve'}
         </Button>
       )}
       {rivals.length > 0 && (
-        <Button shortcut="n" isPending={isPending} onPress={() => approve({ replace })}>
+        <Button shortcut="n" isPending={isPending} onPress={() => approve({ replace: rivalRefs })}>
           Keep only the new
         </Button>
       )}
@@ -45,7 +45,7 @@ export function ProposalActions({ detail, decider }: { detail: ReviewDetail; dec
         {row.count > 1 ? `Reject all ${formatNumber(row.count)}` : 'Reject'}
       </Button>
       <Button variant="quiet" shortcut="w" isPending={isPending} onPress={() => setDialog('reason')}>
-        Say why not
+        Reject with reason
       </Button>
       {dialog === 'edit' && (
         <EditDialog

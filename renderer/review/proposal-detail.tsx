@@ -40,6 +40,7 @@ function Change({ detail }: { detail: ReviewDetail }) {
         <div className="card">
           <UserText text={(current ?? proposal).text} />
         </div>
+        {proposal.triggerDetail && <UserText text={`Why: ${proposal.triggerDetail}`} />}
       </Section>
     );
   }

@@ -40,7 +40,7 @@ export function QueueRow({ row, showsSpace, isMarked, onMark }: QueueRowProps) {
         </div>
         <div className={`row small muted ${styles.meta}`}>
           <Swatch color={tierColor(tierOf(row.kind, row.kind === 'constraint'))} />
-          <span>{changeInWords(row)}</span>
+          <span className={styles.kind}>{changeInWords(row)}</span>
           {finding && <FindingTag kind={finding} more={others.length} />}
           <UserLine text={showsSpace ? `${row.author.name} · ${row.space.name}` : row.author.name} grow />
           <span className={styles.age}>

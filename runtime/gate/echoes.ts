@@ -1,4 +1,5 @@
 import type { Finding } from '../../shared/findings.ts';
+import { HEADINGS } from '../context/render.ts';
 import type { Core } from '../core/core.ts';
 import type { ReceiptIndex } from '../ledger/contract.ts';
 import { Memories } from '../memories/memories.ts';
@@ -9,6 +10,12 @@ import { ServedTexts } from './served-texts.ts';
 const MOST_PIECES = 50;
 const BULLET = /^\s*(?:[-*>•]|\d{1,3}[.)])\s/;
 const MEMORY_ID = /\bmem_\d+/g;
+/** A context's heading, then an item: `[mem_12]`, `[task_9, goal]`, a turn's speaker or a summary. */
+const FRAMED = new RegExp(
+  `(?:${Object.values(HEADINGS).map((heading) => heading.trim()).join('|')})(?:\\s|\\\\n){1,4}` +
+    '- (?:\\[(?:mem|task|turn|sum)_\\d+[ ,\\]]|(?:user|assistant|tool)\\b|Summary:|Exact values:)',
+);
+const ITEM = /^(?:- )?\[(mem_\d+)[^\]\n]{0,40}\] /;
 /** A text this short can be repeated by chance. */
 const SHORTEST = 12;
 
@@ -25,6 +32,7 @@ export class Echoes {
   }
 
   find(reading: Reading, edited: Memory | undefined): Finding | undefined {
+    if (FRAMED.test(reading.content.text)) return { kind: 'echo', label: 'context' };
     const wasServed = (memory: Memory) => memory !== edited && this.#index.uses(memory.id).count > 0;
     const memory = this.#stripped(reading).find(wasServed) ?? this.#quoted(reading, wasServed);
     return memory && { kind: 'echo', label: 'memories', memory: memory.id };
@@ -38,8 +46,10 @@ export class Echoes {
     return isBare && isStatement && plain.length >= SHORTEST ? this.#served.withText(space, plain) : [];
   }
 
-  /** A list of served memories, or a reply's JSON. */
+  /** A line of a context, a list of served memories, or a reply's JSON. */
   #quoted({ space, plain, content: { text } }: Reading, wasServed: (memory: Memory) => boolean) {
+    const item = this.#memories.get(ITEM.exec(text)?.[1] ?? '');
+    if (item?.space === space && inService(item) && wasServed(item)) return item;
     const lines = text.split('\n', MOST_PIECES).filter((line) => line.trim().length >= SHORTEST);
     if (lines.length > 1) {
       const found = lines.flatMap(

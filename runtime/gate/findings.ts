@@ -1,4 +1,5 @@
 import type { Finding } from '../../shared/findings.ts';
+import type { Trigger } from '../../shared/vocabulary.ts';
 import type { Core } from '../core/core.ts';
 import { perTransaction } from '../core/per-transaction.ts';
 import type { Transaction } from '../ledger/contract.ts';
@@ -18,6 +19,9 @@ interface Rival {
   readonly reading: Reading;
 }
 
+/** What the runtime makes from turns or episodes quotes them on purpose. */
+const FROM_AGENTS: readonly Trigger[] = ['agent', 'hook'];
+
 /** The heuristics that a write meets after its secrets are masked. */
 export class Findings {
   readonly #served: ServedTexts;
@@ -36,12 +40,12 @@ export class Findings {
     this.#fingerprints = core.use(Fingerprints);
   }
 
-  of(tx: Transaction, { actor, memory, content: unmasked }: Proposal, reading: Reading): Finding[] {
+  of(tx: Transaction, { actor, trigger, memory, content: unmasked }: Proposal, reading: Reading): Finding[] {
     const duplicate = this.#duplicate(tx, reading, memory);
     const overlaps = duplicate ? [duplicate] : this.#conflicts(tx, reading, memory);
     // A person is told what a write overlaps, and needs no warning of their own wording.
     if (isPersonId(actor?.id)) return overlaps;
-    const echo = duplicate || reading.kind === 'episode' ? undefined : this.#echoes.find(reading, memory);
+    const echo = duplicate || !FROM_AGENTS.includes(trigger) ? undefined : this.#echoes.find(reading, memory);
     const returned =
       this.#purged(reading, unmasked.text) ?? (duplicate ? undefined : this.#retired.find(reading, memory));
     return [...inWording(reading, memory), ...overlaps, echo, returned].filter((one) => one !== undefined);

@@ -4,6 +4,7 @@ import type { Core } from '../core/core.ts';
 import type { Transaction } from '../ledger/contract.ts';
 import { type Filed, type Memory, shown } from '../memories/memory.ts';
 import { clashOf } from './claims.ts';
+import { NearMeaning, type Neighbour } from './near-meaning.ts';
 import { type Reading, readingOf } from './reading.ts';
 import { MOST_RIVALS, readingOfMemory, ServedTexts } from './served-texts.ts';
 
@@ -33,28 +34,34 @@ const seqOf = (memory: Memory) => shown(memory).seq;
 /** Memories in service that repeat or contradict one another, or a proposal. */
 export class Overlaps {
   readonly #served: ServedTexts;
+  readonly #near: NearMeaning;
   readonly #kept = new Set<string>();
 
   constructor(core: Core) {
     this.#served = core.use(ServedTexts);
+    this.#near = core.use(NearMeaning);
     core.ledger.on(overlapKept, ({ header }) => this.#kept.add(pairKey(...header.data.receipts)));
   }
 
   /** Pairs that no person has chosen to keep, newest first. Without a space, those of every space. */
   list(space?: string): Overlap[] {
     const found = new Map<string, Overlap>();
-    for (const [one, other] of this.#candidates()) {
+    const consider = (one: Memory, other: Memory, compare: () => Likeness | undefined) => {
       const key = pairKey(seqOf(one), seqOf(other));
-      if ((space ?? one.space) !== one.space || this.#kept.has(key) || found.has(key)) continue;
-      const alike = likeness(readingOfMemory(one), readingOfMemory(other));
+      if ((space ?? one.space) !== one.space || this.#kept.has(key) || found.has(key)) return;
+      const alike = compare();
       const [older, newer] = seqOf(one) < seqOf(other) ? [one, other] : [other, one];
-      if (alike) found.set(key, { ...alike, older, newer });
+      if (alike) found.set(key, { kind: alike.kind, label: alike.label, older, newer });
+    };
+    for (const [one, other] of this.#candidates()) {
+      consider(one, other, () => likeness(readingOfMemory(one), readingOfMemory(other)));
     }
+    for (const [memory, neighbour] of this.#near.pairs()) consider(memory, neighbour.rival, () => neighbour);
     return [...found.values()].sort((a, b) => seqOf(b.newer) - seqOf(a.newer));
   }
 
   /** The memories in service that a waiting version overlaps now. */
-  rivalsOf({ memory, version }: Filed): (Likeness & { rival: Memory })[] {
+  rivalsOf({ memory, version }: Filed): Neighbour[] {
     if (version.change !== 'text') return [];
     const reading = readingOf(memory.space, memory.kind, version.content);
     const onTopic = reading.claims
@@ -62,10 +69,13 @@ export class Overlaps {
       .filter((crowd) => crowd.length <= MOST_RIVALS);
     const candidates = new Set([this.#served.copyOf(reading, memory) ?? [], ...onTopic].flat());
     candidates.delete(memory);
-    return [...candidates].flatMap((rival) => {
+    const byWords = [...candidates].flatMap((rival) => {
       const alike = likeness(reading, readingOfMemory(rival));
       return alike ? [{ ...alike, rival }] : [];
     });
+    // Only a memory's shown version has a vector.
+    const byMeaning = version === shown(memory) ? this.#near.neighboursOf(memory) : [];
+    return [...byWords, ...byMeaning.filter(({ rival }) => !byWords.some((one) => one.rival === rival))];
   }
 
   /** `receipts` wrote the two versions. Returns the new receipt's number. */

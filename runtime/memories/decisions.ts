@@ -118,7 +118,7 @@ export class Decisions {
       trigger: ownTrigger(actor),
       space,
       kind,
-      content,
+      content: { ...content, triggerDetail: undefined },
       memory,
       change,
       mustWait: true,

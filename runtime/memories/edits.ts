@@ -5,6 +5,7 @@ import { type Actor, isAgent } from '../actors/actor.ts';
 import type { Core } from '../core/core.ts';
 import type { ReceiptIndex, Transaction } from '../ledger/contract.ts';
 import { Sessions } from '../sessions/sessions.ts';
+import { Timelines } from '../sessions/timelines.ts';
 import { Memories } from './memories.ts';
 import { type Memory, shown, statusOf, waiting } from './memory.ts';
 import { checkSources, readTrigger } from './provenance.ts';
@@ -15,12 +16,14 @@ import { MemoryWriter } from './writer.ts';
 export class MemoryEdits {
   readonly #memories: Memories;
   readonly #sessions: Sessions;
+  readonly #timelines: Timelines;
   readonly #writer: MemoryWriter;
   readonly #index: ReceiptIndex;
 
   constructor(core: Core) {
     this.#memories = core.use(Memories);
     this.#sessions = core.use(Sessions);
+    this.#timelines = core.use(Timelines);
     this.#writer = core.use(MemoryWriter);
     this.#index = core.ledger.index;
   }
@@ -28,23 +31,31 @@ export class MemoryEdits {
   async create(tx: Transaction, actor: Actor, input: ParsedOf<typeof writeMemory>): Promise<WriteResult> {
     const { kind, text, path, subjects, occurredAt, attributes, derivedFrom: sources } = input;
     const { trigger, detail: triggerDetail } = readTrigger(actor, input.trigger);
-    const place = this.#sessions.enter(tx, actor, input);
+    const place = await this.#enter(tx, actor, input);
     checkSources(this.#index, place.space, sources);
     const content = { text, path, subjects, occurredAt, attributes, triggerDetail };
     return this.#writer.write(tx, { ...place, actor, trigger, sources, kind, content });
   }
 
-  edit(tx: Transaction, actor: Actor, input: ParsedOf<typeof editMemory>): Promise<WriteResult> {
+  async edit(tx: Transaction, actor: Actor, input: ParsedOf<typeof editMemory>): Promise<WriteResult> {
     const { id, version, session, trigger: given, derivedFrom: sources, ...fields } = input;
     const memory = this.#memories.require(actor, id);
     const from = editable(actor, memory, version);
     if (Object.keys(fields).length === 0) throw invalid('text', 'is missing. Give the new text.');
     const { trigger, detail: triggerDetail } = readTrigger(actor, given);
-    const place = this.#sessions.enter(tx, actor, { space: memory.space, session });
+    const place = await this.#enter(tx, actor, { space: memory.space, session });
     checkSources(this.#index, memory.space, sources);
     const content = { ...from.content, ...fields, triggerDetail };
     const proposal = { ...place, actor, trigger, sources, kind: memory.kind, content, memory };
     return this.#writer.write(tx, proposal, from.state === 'pending' ? from : undefined);
+  }
+
+  /** The space, the session, and the task that the session is in. */
+  async #enter(tx: Transaction, actor: Actor, asked: { space?: string; session?: string }) {
+    const { space, session } = this.#sessions.enter(tx, actor, asked);
+    if (session === undefined) return { space };
+    const { tree } = await this.#timelines.open(tx, { space, session });
+    return { space, session, task: tree.current?.task };
   }
 }
 

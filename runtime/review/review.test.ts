@@ -114,7 +114,7 @@ test('a conflict ends with the new side, the old side or both', async () => {
   expect([await statusOf(ada), await statusOf(grace)]).toEqual(['active', 'rejected']);
 
   const both = await pair('second');
-  await decide('approve', [ref(both[1])]);
+  await decide('approve', [{ ...ref(both[1]), beside: [ref(both[0])] }]);
   expect(await Promise.all(both.map(statusOf))).toEqual(['active', 'active']);
   expect((await owner.get(`/review/overlaps?space=${agent.space}`)).items).toEqual([]);
 });

@@ -42,9 +42,10 @@ export class RowDecisions {
   }
 
   async approve(tx: Transaction, actor: Actor, input: RowDecision, reason?: string): Promise<RowResult> {
-    const { replace = [], ...approval } = input;
+    const { replace = [], beside = [], ...approval } = input;
     const entry = this.require(actor, input.id, input.version);
-    const replaced = this.#replaced(actor, entry.memory, replace);
+    const replaced = this.#rivals(actor, entry.memory, replace, 'replace');
+    const kept = this.#rivals(actor, entry.memory, beside, 'beside');
     // The room of a pin that goes is free for the one that comes.
     for (const { id, space, pinned } of replaced) if (pinned) this.#budgets.admitPin(tx, space, 0, id);
     const { id, version, receipt, note } = await this.#decisions.approve(tx, actor, { ...approval, reason });
@@ -57,12 +58,9 @@ export class RowDecisions {
       const archiving = { id: rival.id, version: shown(rival).version, with: receipt };
       await this.#decisions.setArchived(tx, actor, archiving, true);
     }
-    // Only a rival that the row was flagged for is sure to have been seen.
-    for (const { rival } of version === input.version ? this.#overlaps.rivalsOf(entry) : []) {
-      const isFlagged = entry.version.findings.some(({ memory }) => memory === rival.id);
-      if (!isFlagged || replaced.includes(rival)) continue;
-      this.#overlaps.keepBoth(tx, entry.memory, [shown(rival).seq, entry.version.seq]);
-    }
+    // An edited text is a version of its own, written just before its approval.
+    const written = version === input.version ? entry.version.seq : receipt - 1;
+    for (const rival of kept) this.#overlaps.keepBoth(tx, entry.memory, [shown(rival).seq, written]);
     return { id, version, receipt, note };
   }
 
@@ -90,11 +88,11 @@ export class RowDecisions {
     return (await this.#decisions.setArchived(tx, actor, dropped, true)).receipt;
   }
 
-  #replaced(actor: Actor, memory: Memory, refs: NonNullable<RowDecision['replace']>): Memory[] {
+  #rivals(actor: Actor, memory: Memory, refs: NonNullable<RowDecision['replace']>, field: string): Memory[] {
     const rivals = refs.map(({ id, version }) => {
       const rival = this.#memories.require(actor, id);
       if (rival === memory || rival.space !== memory.space)
-        throw invalid('replace', 'must name other memories of the same space.');
+        throw invalid(field, 'must name other memories of the same space.');
       currentVersion(rival, version);
       return rival;
     });

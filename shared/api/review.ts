@@ -133,8 +133,10 @@ export const RowDecision = VersionRef.extend({
   text: MemoryText.optional(),
   /** The version now in service, to replace it knowingly with an edit that was made of an older one. */
   over: VersionNumber.optional(),
-  /** Rivals to archive with the approval. Those left out are kept beside it. */
+  /** Rivals to archive with the approval. */
   replace: z.array(VersionRef).max(20).optional(),
+  /** Rivals to keep beside it knowingly. One that is in neither list stays, and is listed as an overlap. */
+  beside: z.array(VersionRef).max(20).optional(),
 });
 export type RowDecision = z.infer<typeof RowDecision>;
 
