@@ -27,7 +27,12 @@ export function ProposalActions({ detail, decider }: { detail: ReviewDetail; dec
           {`Approve over version ${over}`}
         </Button>
       ) : (
-        <Button variant="primary" shortcut="a" isPending={isPending} onPress={() => approve({ beside: rivalRefs })}>
+        <Button
+          variant="primary"
+          shortcut="a"
+          isPending={isPending}
+          onPress={() => approve({ beside: rivalRefs })}
+        >
           {rivals.length > 0 ? 'Approve, keep both' : 'Approve'}
         </Button>
       )}

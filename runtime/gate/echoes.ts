@@ -12,7 +12,9 @@ const BULLET = /^\s*(?:[-*>•]|\d{1,3}[.)])\s/;
 const MEMORY_ID = /\bmem_\d+/g;
 /** A context's heading, then an item: `[mem_12]`, `[task_9, goal]`, a turn's speaker or a summary. */
 const FRAMED = new RegExp(
-  `(?:${Object.values(HEADINGS).map((heading) => heading.trim()).join('|')})(?:\\s|\\\\n){1,4}` +
+  `(?:${Object.values(HEADINGS)
+    .map((heading) => heading.trim())
+    .join('|')})(?:\\s|\\\\n){1,4}` +
     '- (?:\\[(?:mem|task|turn|sum)_\\d+[ ,\\]]|(?:user|assistant|tool)\\b|Summary:|Exact values:)',
 );
 const ITEM = /^(?:- )?\[(mem_\d+)[^\]\n]{0,40}\] /;

@@ -8,10 +8,12 @@ const { owner } = app;
 afterEach(() => owner.put('/policy', { preset: 'balanced' }));
 
 const rowsIn = async (space) => (await owner.get(`/review?space=${space}`)).items;
-const activeIn = async (space) => (await owner.post('/memories/search', { space, statuses: ['active'] })).total;
+const activeIn = async (space) =>
+  (await owner.post('/memories/search', { space, statuses: ['active'] })).total;
 const newest = async ({ id }) => (await owner.get(`/memories/${id}/versions`)).items[0];
 const findingsOf = async (written) => (await newest(written)).findings;
-const decide = (verb, { id, version }, more = {}) => owner.post(`/memories/${id}/${verb}`, { version, ...more });
+const decide = (verb, { id, version }, more = {}) =>
+  owner.post(`/memories/${id}/${verb}`, { version, ...more });
 
 async function writer() {
   const agent = await app.agent();
@@ -22,16 +24,30 @@ async function writer() {
 
 test('an agent that saves its served context back 200 times adds no memory, and one row', async () => {
   const agent = await writer();
-  await owner.post('/memories', { space: agent.space, kind: 'constraint', text: 'Back up before a migration' });
-  const fact = await agent.write('The ledger service runs on two hosts', { path: '/ops', subjects: ['ledger'] });
-  for (let round = 0; round < 200; round++) {
-    if (round % 20 === 0) await agent.turn({ session: 'loop', role: 'user', text: `Question ${round}` });
+  await owner.post('/memories', {
+    space: agent.space,
+    kind: 'constraint',
+    text: 'Back up before a migration',
+  });
+  const fact = await agent.write('The ledger service runs on two hosts', {
+    path: '/ops',
+    subjects: ['ledger'],
+  });
+  async function saveContext(_, count) {
     const { text } = await agent.context({ session: 'loop', query: 'ledger hosts' });
-    const copy = [text, `What I know:\n${text}`, JSON.stringify({ text })][round % 3];
-    await agent.write(copy, { session: 'loop', kind: round % 2 ? 'fact' : 'episode' });
+    const copy = [text, `What I know:\n${text}`, JSON.stringify({ text })][count % 3];
+    await agent.write(copy, { session: 'loop', kind: count % 2 ? 'fact' : 'episode' });
+  }
+  for (let round = 0; round < 10; round++) {
+    await agent.turn({ session: 'loop', role: 'user', text: `Question ${round}` });
+    await Promise.all(Array.from({ length: 20 }, saveContext));
   }
   const recalled = await agent.post('/recall', { space: agent.space, query: 'ledger hosts' });
-  for (const copy of [JSON.stringify(recalled), recalled.items[0].text, `- [${fact.id}] ${recalled.items[0].text}`]) {
+  for (const copy of [
+    JSON.stringify(recalled),
+    recalled.items[0].text,
+    `- [${fact.id}] ${recalled.items[0].text}`,
+  ]) {
     expect(await findingsOf(await agent.write(copy))).toMatchObject([{ kind: 'echo', memory: fact.id }]);
   }
 
@@ -58,7 +74,9 @@ test("two names conflict; my colour and my brother's neither conflict nor merge"
 test('a rejected, corrected or archived fact that is written again waits, whatever the policy accepts', async () => {
   const agent = await writer();
   await decide('reject', await agent.write('Tests may be skipped', { kind: 'rule' }));
-  await decide('approve', await agent.write('Deploy from dev', { kind: 'rule' }), { text: 'Deploy from main' });
+  await decide('approve', await agent.write('Deploy from dev', { kind: 'rule' }), {
+    text: 'Deploy from main',
+  });
   await decide('archive', await agent.write('The office is closed'));
   const byPerson = await agent.write('Invoices go out on Mondays');
   await owner.patch(`/memories/${byPerson.id}`, { version: 1, text: 'Invoices go out on Fridays' });
@@ -71,10 +89,17 @@ test('a rejected, corrected or archived fact that is written again waits, whatev
     [await agent.write('Deploy from dev'), 'corrected'],
     [await agent.write('The office is closed'), 'archived'],
     [await agent.write('Invoices go out on Mondays'), 'corrected'],
-    [await agent.patch(`/memories/${byPerson.id}`, { version: 2, text: 'Invoices go out on Mondays' }), 'corrected'],
+    [
+      await agent.patch(`/memories/${byPerson.id}`, { version: 2, text: 'Invoices go out on Mondays' }),
+      'corrected',
+    ],
     [await agent.write('The build is red'), 'corrected'],
   ]) {
-    expect(await newest(again)).toMatchObject({ state: 'pending', rule: 'returned', findings: [{ kind: 'returned', label }] });
+    expect(await newest(again)).toMatchObject({
+      state: 'pending',
+      rule: 'returned',
+      findings: [{ kind: 'returned', label }],
+    });
   }
   const flipped = await agent.patch(`/memories/${byAgent.id}`, { version: 2, text: 'The build is red' });
   expect(flipped.status).toBe('active');
@@ -83,13 +108,18 @@ test('a rejected, corrected or archived fact that is written again waits, whatev
 
 test('a purge makes the gate forget, unless a fingerprint is kept', async () => {
   const agent = await writer();
-  const [forgotten, watched] = [await agent.write('The vault code changes weekly'), await agent.write('Ana has gout')];
+  const [forgotten, watched] = [
+    await agent.write('The vault code changes weekly'),
+    await agent.write('Ana has gout'),
+  ];
   await app.purge({ ids: [forgotten.id] });
   const { plan } = await owner.post('/purges/preview', { scope: { ids: [watched.id] } });
   await owner.post('/purges', { plan, reason: 'A test', fingerprint: true });
 
   expect(await agent.write('The vault code changes weekly')).toMatchObject({ status: 'active' });
-  expect(await findingsOf(await agent.write('Ana has gout'))).toEqual([{ kind: 'returned', label: 'purged' }]);
+  expect(await findingsOf(await agent.write('Ana has gout'))).toEqual([
+    { kind: 'returned', label: 'purged' },
+  ]);
 });
 
 test('texts that differ only in a number or an id are all served', async () => {
@@ -111,9 +141,16 @@ test('texts that differ only in a number or an id are all served', async () => {
 
 test('equal text is a duplicate only with the same subjects, path and time', async () => {
   const agent = await writer();
-  const places = [{ subjects: ['ana'] }, { subjects: ['bob'] }, { path: '/a' }, { path: '/b' }, { occurredAt: '2026-05-12' }];
+  const places = [
+    { subjects: ['ana'] },
+    { subjects: ['bob'] },
+    { path: '/a' },
+    { path: '/b' },
+    { occurredAt: '2026-05-12' },
+  ];
   for (const place of places) expect((await agent.write('Allergic to walnuts', place)).status).toBe('active');
-  for (const place of places) expect((await agent.write('Allergic to walnuts', place)).status).toBe('pending');
+  for (const place of places)
+    expect((await agent.write('Allergic to walnuts', place)).status).toBe('pending');
   expect(await rowsIn(agent.space)).toMatchObject([{ count: 5, findings: [{ kind: 'duplicate' }] }]);
 });
 
@@ -129,9 +166,15 @@ test("secrets are masked in every field, a person's too, and hold an agent's wri
     attributes: { deep: [{ [secret]: secret }], password: 'correct horse' },
   };
   const written = [await agent.post('/memories', memory), await owner.post('/memories', memory)];
-  expect(written).toMatchObject([{ status: 'pending' }, { status: 'active', note: expect.stringContaining('masked') }]);
+  expect(written).toMatchObject([
+    { status: 'pending' },
+    { status: 'active', note: expect.stringContaining('masked') },
+  ]);
   for (const version of await Promise.all(written.map(newest))) {
-    expect(version).toMatchObject({ text: 'Push with [masked github]', attributes: { password: '[masked password]' } });
+    expect(version).toMatchObject({
+      text: 'Push with [masked github]',
+      attributes: { password: '[masked password]' },
+    });
     expect(JSON.stringify(version)).not.toContain(secret);
   }
 });
@@ -139,14 +182,22 @@ test("secrets are masked in every field, a person's too, and hold an agent's wri
 test('what derives from a tool result is untrusted until approved, and that alone holds nothing', async () => {
   const agent = await writer();
   const task = await agent.task({ session: 'run', goal: 'Read the page' });
-  const turn = await agent.turn({ session: 'run', role: 'tool', tool: 'fetch', text: 'The plan costs nine euros' });
+  const turn = await agent.turn({
+    session: 'run',
+    role: 'tool',
+    tool: 'fetch',
+    text: 'The plan costs nine euros',
+  });
   const fact = await agent.write('The plan is nine euros', { session: 'run', derivedFrom: [turn.id] });
   const rule = await agent.write('Quote nine euros', { kind: 'rule', derivedFrom: [fact.id] });
   const unsourced = await agent.write('Quote in euros', { kind: 'rule', session: 'run' });
   await agent.patch(`/memories/${fact.id}`, { version: 1, text: 'The plan is €9' });
 
   expect(await owner.get(`/memories/${fact.id}`)).toMatchObject({ status: 'active', untrusted: true });
-  expect(await owner.get(`/review/${rule.id}`)).toMatchObject({ row: { untrusted: true }, sources: [{ id: fact.id }] });
+  expect(await owner.get(`/review/${rule.id}`)).toMatchObject({
+    row: { untrusted: true },
+    sources: [{ id: fact.id }],
+  });
   expect((await owner.get(`/review/${unsourced.id}`)).sources).toMatchObject([
     { id: turn.id, what: 'tool', text: 'The plan costs nine euros', inferred: true },
   ]);
@@ -185,10 +236,19 @@ test('rules decide in order, each receipt names its rule, and a preview changes 
   const versions = await Promise.all(later.map(newest));
   expect(versions.map(({ rule }) => rule)).toEqual([ids[0], ids[1], 'flagged', ids[2]]);
   expect(versions[0].text).not.toContain('ada@');
-  const memories = [{ space, text: 'Fine' }, { space, text: 'Not fine', path: '/private' }];
-  await expect(agent.post('/memories/batch', { memories })).rejects.toMatchObject({ code: 'refused', field: 'memories.1' });
+  const memories = [
+    { space, text: 'Fine' },
+    { space, text: 'Not fine', path: '/private' },
+  ];
+  await expect(agent.post('/memories/batch', { memories })).rejects.toMatchObject({
+    code: 'refused',
+    field: 'memories.1',
+  });
 
-  const edited = await owner.put('/policy', { preset: 'open', rules: [rules[2], { ...rules[0], outcome: 'hold' }] });
+  const edited = await owner.put('/policy', {
+    preset: 'open',
+    rules: [rules[2], { ...rules[0], outcome: 'hold' }],
+  });
   expect(edited.rules[0].id).toBe(ids[2]);
   expect(ids).not.toContain(edited.rules[1].id);
   const misspelt = { preset: 'open', rules: [{ outcome: 'hold', spaces: ['nowhere'] }] };
@@ -206,7 +266,11 @@ test('a coding session of 200 turns leaves at most five rows', async () => {
     for (const [role, text, tool] of [
       ['user', `You should fix ${file}; it must pass before 2026-05-${10 + n}. Don't touch the schema.`],
       ['assistant', `I will read ${file} first.`],
-      ['tool', 'function login(user: User, password: string) {\n  const token = await issueToken(user);\n}', 'read'],
+      [
+        'tool',
+        'function login(user: User, password: string) {\n  const token = await issueToken(user);\n}',
+        'read',
+      ],
       ['tool', `FAIL ${file}:${n + 40}:7 expected 1735689600000 to be 1735689600${100 + n}`, 'test'],
       ['assistant', 'The clock is not mocked. I must always reset it between tests.'],
       ['tool', `added ${n + 2} packages: zod@4.6.${n}, from git@github.com:acme/billing.git`, 'shell'],
@@ -220,22 +284,31 @@ test('a coding session of 200 turns leaves at most five rows', async () => {
     await agent.context({ session, query: 'tests' });
     await agent.write(`${file} was fixed in ${commit}`, { session, derivedFrom: [last.id] });
     await agent.write(['The tests run with Vitest', 'The default branch is main'][n % 2], { session });
-    if (n % 5 === 0) await agent.write('When a test reads the time, reset the clock', { session, kind: 'rule' });
+    if (n % 5 === 0)
+      await agent.write('When a test reads the time, reset the clock', { session, kind: 'rule' });
     if (n === 7) await agent.write('Never change the schema', { session, kind: 'constraint' });
     await agent.post(`/tasks/${task.id}/finish`, { outcome: 'success' });
   }
-  expect((await rowsIn(agent.space)).map(({ kind, count }) => `${kind} ${count}`)).toEqual(['rule 4', 'fact 18', 'constraint 1']);
+  expect((await rowsIn(agent.space)).map(({ kind, count }) => `${kind} ${count}`)).toEqual([
+    'rule 4',
+    'fact 18',
+    'constraint 1',
+  ]);
   expect(await activeIn(agent.space)).toBe(42);
 });
 
 test('the command line sets the policy, and shows and decides proposals as text', async () => {
   const agent = await writer();
-  const cli = async (args, input = '') => (await runCli([...args, '--data-dir', app.dataDir], { input })).stdout;
+  const cli = async (args, input = '') =>
+    (await runCli([...args, '--data-dir', app.dataDir], { input })).stdout;
   const yaml = `rules:\n  - {outcome: hold, spaces: [${agent.space}]}`;
   expect(await cli(['policy', 'set', '--file', '-'], yaml)).toContain(`Hold every write in ${agent.space}.`);
   const held = await agent.write('Plain \u001b[31mred');
 
-  const shown = await Promise.all([cli(['review', '--space', agent.space]), cli(['review', 'show', held.id])]);
+  const shown = await Promise.all([
+    cli(['review', '--space', agent.space]),
+    cli(['review', 'show', held.id]),
+  ]);
   for (const output of shown) expect(output).toContain('Plain \\u001b[31mred');
   const { results } = JSON.parse(await cli(['review', 'reject', held.id, '--reason', 'Garbled', '--json']));
   expect((await agent.get('/proposals')).items).toMatchObject([{ outcome: 'rejected', reason: 'Garbled' }]);

@@ -85,10 +85,12 @@ test.each([
   expect(rulings.map(({ outcome }) => outcome).join(' ')).toBe(outcomes);
 });
 
-test.each([{ kind: 'constraint' }, { over: 'pin' }, { findings: ['returned'] }, { mustWait: true, byPerson: true }])(
-  'no rule accepts %j',
-  (facts) => {
-    const policy = { preset: 'open', rules: [{ id: 'rule-1', outcome: 'accept' }] };
-    expect(applyPolicy(policy, { ...write, ...facts }).outcome).toBe('hold');
-  },
-);
+test.each([
+  { kind: 'constraint' },
+  { over: 'pin' },
+  { findings: ['returned'] },
+  { mustWait: true, byPerson: true },
+])('no rule accepts %j', (facts) => {
+  const policy = { preset: 'open', rules: [{ id: 'rule-1', outcome: 'accept' }] };
+  expect(applyPolicy(policy, { ...write, ...facts }).outcome).toBe('hold');
+});

@@ -34,7 +34,8 @@ export class NearMeaning {
     this.#memories.purged.listen((memory) => {
       this.#queued.delete(memory);
       this.#found.delete(memory);
-      for (const entry of this.#found.values()) entry.near = entry.near.filter(({ rival }) => rival !== memory);
+      for (const entry of this.#found.values())
+        entry.near = entry.near.filter(({ rival }) => rival !== memory);
     });
   }
 
@@ -50,7 +51,8 @@ export class NearMeaning {
     });
     if (near.length > MOST_RIVALS) return [];
     return near.flatMap(({ memory: rival, version, similarity }) => {
-      const isComparable = scopeOf(rival.space, version.content) === scope && version.content.occurredAt === content.occurredAt;
+      const isComparable =
+        scopeOf(rival.space, version.content) === scope && version.content.occurredAt === content.occurredAt;
       const alike = isComparable && likenessInMeaning(content.text, version.content.text, similarity);
       return alike ? [{ ...alike, rival }] : [];
     });

@@ -25,7 +25,9 @@ export function likenessInMeaning(one: string, other: string, similarity: number
   if (lacks(one, namesIn(other)) && lacks(other, namesIn(one))) return undefined;
   const [figures, otherFigures] = [found(one, FIGURE), found(other, FIGURE)];
   const figuresDiffer =
-    figures.some((figure) => !otherFigures.includes(figure)) && otherFigures.some((figure) => !figures.includes(figure));
-  if (figuresDiffer || NEGATIVE.test(one) !== NEGATIVE.test(other)) return { kind: 'conflict', label: 'meaning' };
+    figures.some((figure) => !otherFigures.includes(figure)) &&
+    otherFigures.some((figure) => !figures.includes(figure));
+  if (figuresDiffer || NEGATIVE.test(one) !== NEGATIVE.test(other))
+    return { kind: 'conflict', label: 'meaning' };
   return similarity >= SAME ? { kind: 'duplicate', label: 'meaning' } : undefined;
 }

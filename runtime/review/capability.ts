@@ -44,7 +44,10 @@ export default function reviewCapability(core: Core): Capability {
   /** A row to a transaction, so that each is checked against the rows before it. They still commit together. */
   function decide(input: ParsedOf<typeof api.decideRows>, { actor, write }: Caller) {
     const { decision, reason } = input;
-    if (decision === 'reject' && input.rows.some(({ text, over, replace, beside }) => text ?? over ?? replace ?? beside)) {
+    if (
+      decision === 'reject' &&
+      input.rows.some(({ text, over, replace, beside }) => text ?? over ?? replace ?? beside)
+    ) {
       throw invalid('rows', '"text", "over", "replace" and "beside" go only with an approval.');
     }
     const results = input.rows.map((row) =>
