@@ -1,0 +1,116 @@
+import { cluster } from './cluster.ts';
+import { gistOf } from './gist.ts';
+import type { Incident } from './incident.ts';
+
+/** Incidents that repeat one failure and one fix. */
+export interface Pattern<Item> {
+  /** The most typical first. */
+  readonly evidence: readonly [Item, ...Item[]];
+  /** How many incidents had this failure, whatever came of it. */
+  readonly occurrences: number;
+  /** The chance that the fix works next time, by Laplace's rule of succession. */
+  readonly confidence: number;
+}
+
+/** Weights by term, of length 1. */
+type Profile = ReadonlyMap<string, number>;
+
+interface Reading<Item> {
+  readonly item: Item;
+  readonly failure: Profile;
+  readonly fix: Profile;
+}
+
+const FEWEST_EPISODES = 3;
+/** Likenesses, from 0 to 1. A group's centre is a surer guide than one episode, but also nearer to all. */
+const ALIKE = { episodes: 0.3, groups: 0.3, failures: 0.5 };
+/** The share of a failure's occurrences that the fix must have put right. */
+const LEAST_SHARE = 0.5;
+
+function unit(weights: Iterable<readonly [string, number]>): Profile {
+  const entries = [...weights];
+  const length = Math.hypot(...entries.map(([, weight]) => weight));
+  return new Map(entries.map(([term, weight]) => [term, weight / length]));
+}
+
+function cosine(one: Profile, other: Profile): number {
+  let sum = 0;
+  for (const [term, weight] of one) sum += weight * (other.get(term) ?? 0);
+  return sum;
+}
+
+function countTerms(termSets: readonly Iterable<string>[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const terms of termSets) for (const term of terms) counts.set(term, (counts.get(term) ?? 0) + 1);
+  return counts;
+}
+
+/** Rare terms weigh more, but one that no other account has is mostly a name. */
+function weigher(gists: readonly Set<string>[]): (gist: Set<string>) => Profile {
+  const counts = countTerms(gists);
+  return (gist) =>
+    unit(
+      [...gist].map((term) => {
+        const count = counts.get(term) ?? 1;
+        return [term, Math.log(1 + gists.length / Math.max(count, FEWEST_EPISODES)) * (count === 1 ? 0.5 : 1)];
+      }),
+    );
+}
+
+function read<Item extends Incident>(items: readonly Item[]): Reading<Item>[] {
+  const gists = items.map((item) => ({ item, failure: gistOf(item.failure), fix: gistOf(item.fix ?? '') }));
+  const weighFailure = weigher(gists.map(({ failure }) => failure));
+  const weighFix = weigher(gists.map(({ fix }) => fix));
+  return gists.map(({ item, failure, fix }) => ({ item, failure: weighFailure(failure), fix: weighFix(fix) }));
+}
+
+type Sides = Pick<Reading<unknown>, 'failure' | 'fix'>;
+
+/** Both sides must be alike: either at 0 makes it 0. */
+function likeness(one: Sides, other: Sides): number {
+  const failures = cosine(one.failure, other.failure);
+  return failures && Math.sqrt(failures * cosine(one.fix, other.fix));
+}
+
+function centreOf(group: readonly Sides[]): Sides {
+  const side = (name: keyof Sides) => {
+    const sums = new Map<string, number>();
+    for (const one of group) for (const [term, weight] of one[name]) sums.set(term, (sums.get(term) ?? 0) + weight);
+    return unit(sums);
+  };
+  return { failure: side('failure'), fix: side('fix') };
+}
+
+/** Episodes can be alike just for naming one service on both sides. A real fix has words of its own. */
+function hasCommonFix(group: readonly Sides[]): boolean {
+  const common = (name: keyof Sides) =>
+    [...countTerms(group.map((one) => one[name].keys()))]
+      .filter(([, count]) => count >= Math.max(FEWEST_EPISODES, group.length / 4))
+      .map(([term]) => term);
+  const failure = common('failure');
+  return failure.length > 0 && common('fix').some((term) => !failure.includes(term));
+}
+
+function patternOf<Item>(group: readonly Reading<Item>[], all: readonly Reading<Item>[]): Pattern<Item> | undefined {
+  if (!hasCommonFix(group)) return undefined;
+  const centre = centreOf(group);
+  const members = new Set(group);
+  const occurrences = all.filter((one) => members.has(one) || cosine(one.failure, centre.failure) >= ALIKE.failures).length;
+  const [typical, ...others] = group.toSorted((a, b) => likeness(b, centre) - likeness(a, centre)).map(({ item }) => item);
+  if (!typical || group.length <= LEAST_SHARE * occurrences) return undefined;
+  return { evidence: [typical, ...others], occurrences, confidence: (group.length + 1) / (occurrences + 2) };
+}
+
+/** The best supported first. */
+export async function findPatterns<Item extends Incident>(items: readonly Item[]): Promise<Pattern<Item>[]> {
+  const readings = read(items);
+  const fixed = readings.filter(({ fix }) => fix.size > 0);
+  let groups = await cluster(fixed, likeness, ALIKE.episodes);
+  // One pattern in several wordings starts as several groups, which each round draws together.
+  for (let before = Number.POSITIVE_INFINITY; groups.length < before; ) {
+    before = groups.length;
+    const centres = groups.map((group) => ({ group, ...centreOf(group) }));
+    groups = (await cluster(centres, likeness, ALIKE.groups)).map((some) => some.flatMap(({ group }) => group));
+  }
+  return groups.flatMap((group) => patternOf(group, readings) ?? []).sort((a, b) => b.evidence.length - a.evidence.length);
+}

@@ -1,0 +1,81 @@
+import type { ParsedOf } from '../../shared/api/operation.ts';
+import type { CleanUpReason, cleanUp } from '../../shared/api/overview.ts';
+import { invalid } from '../../shared/problem.ts';
+import { memoryKept } from '../../shared/receipts/learning.ts';
+import type { Actor } from '../actors/actor.ts';
+import type { Core } from '../core/core.ts';
+import { Overlaps } from '../gate/overlaps.ts';
+import type { Transaction } from '../ledger/contract.ts';
+import { Decisions } from '../memories/decisions.ts';
+import { Memories } from '../memories/memories.ts';
+import { inService, type Memory, shown } from '../memories/memory.ts';
+import { stale } from '../memories/refusals.ts';
+import { Uses } from './uses.ts';
+
+type Request = ParsedOf<typeof cleanUp>;
+type Lists = Record<CleanUpReason, { memory: Memory; rival?: Memory }[]>;
+
+const STALE_AFTER_MS = 30 * 24 * 60 * 60 * 1000;
+
+/** Memories that may have outlived their use. Pins are never listed, and nothing is done without a person. */
+export class CleanUp {
+  readonly #keptAt = new Map<string, number>();
+  readonly #memories: Memories;
+  readonly #overlaps: Overlaps;
+  readonly #decisions: Decisions;
+  readonly #uses: Uses;
+  readonly #now: () => number;
+
+  constructor(core: Core) {
+    this.#memories = core.use(Memories);
+    this.#overlaps = core.use(Overlaps);
+    this.#decisions = core.use(Decisions);
+    this.#uses = core.use(Uses);
+    this.#now = core.now;
+    core.ledger.on(memoryKept, ({ header: { target = '', at } }) => this.#keptAt.set(target, at));
+  }
+
+  /** Of a pair, the older is listed, unless it is the pin. */
+  lists(space: string): Lists {
+    const lists: Lists = { 'never-served': [], duplicate: [], conflict: [], stale: [] };
+    const longAgo = this.#now() - STALE_AFTER_MS;
+    for (const memory of this.#memories.inSpace(space)) {
+      if (!inService(memory) || memory.pinned || (this.#keptAt.get(memory.id) ?? 0) > longAgo) continue;
+      const lastAt = this.#uses.lastAt(memory);
+      if (lastAt === undefined) lists['never-served'].push({ memory });
+      else if (Math.max(lastAt, memory.updatedAt) < longAgo) lists.stale.push({ memory });
+    }
+    // One of each crowd is never listed, so that archiving the whole list can't lose the fact itself.
+    const [listed, staying] = [new Set<Memory>(), new Set<Memory>()];
+    for (const { kind, older, newer } of this.#overlaps.list(space)) {
+      const [memory, rival] = older.pinned || staying.has(older) ? [newer, older] : [older, newer];
+      if (memory.pinned || listed.has(memory) || listed.has(rival) || staying.has(memory)) continue;
+      listed.add(memory);
+      staying.add(rival);
+      lists[kind].push({ memory, rival });
+    }
+    return lists;
+  }
+
+  /** Returns how many memories it acted on. */
+  async apply(tx: Transaction, actor: Actor, { action, memories }: Request): Promise<number> {
+    const distinct = new Map(memories.map((one) => [one.id, one]));
+    for (const one of distinct.values()) {
+      if (action === 'keep') this.#keep(tx, actor, one);
+      else await this.#decisions.setArchived(tx, actor, one, action === 'archive');
+    }
+    return distinct.size;
+  }
+
+  #keep(tx: Transaction, actor: Actor, { id, version, rival: rivalId }: Request['memories'][number]): void {
+    const memory = this.#memories.require(actor, id);
+    if (shown(memory).version !== version) throw stale(memory);
+    if (rivalId === undefined) {
+      tx.append(memoryKept, { target: id, space: memory.space, trigger: 'manual', data: {} });
+      return;
+    }
+    const rival = this.#memories.require(actor, rivalId);
+    if (rival.space !== memory.space) throw invalid('rival', 'must be in the same space.');
+    this.#overlaps.keepBoth(tx, memory, [shown(memory).seq, shown(rival).seq]);
+  }
+}
