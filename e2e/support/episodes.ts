@@ -100,9 +100,32 @@ translations were missing for Polish | exported the catalogue again`
 
 /** One failure that keeps coming back, and that no fix puts right twice. */
 const FLAKY = 'the end-to-end suite failed at random on shard $n';
-const FLAKY_FIXES = ['rebooted the runner', 'upgraded the browser', 'reordered the fixtures', 'disabled animations', 'doubled the viewport', 'muted the telemetry', 'swapped the base image', 'seeded the faker'];
-const CHORES = ['Reviewed pull request $n for $service', 'Deployed $service release $id to $host without errors', 'Wrote the weekly report on $service', 'Rotated the logs of $host', 'Answered ticket $id about $service', 'Ran migration $id on the $service table', 'Synced $path with the $service API'];
-const FRAMES = ['FAILURE. Fixed by this: FIX.', 'FAILURE; FIX, and it worked.', 'While on ticket $id, FAILURE. FIX. After that it succeeded.', 'FAILURE, so we FIX.', 'Working on $service today. FAILURE. The fix: FIX.'];
+const FLAKY_FIXES = [
+  'rebooted the runner',
+  'upgraded the browser',
+  'reordered the fixtures',
+  'disabled animations',
+  'doubled the viewport',
+  'muted the telemetry',
+  'swapped the base image',
+  'seeded the faker',
+];
+const CHORES = [
+  'Reviewed pull request $n for $service',
+  'Deployed $service release $id to $host without errors',
+  'Wrote the weekly report on $service',
+  'Rotated the logs of $host',
+  'Answered ticket $id about $service',
+  'Ran migration $id on the $service table',
+  'Synced $path with the $service API',
+];
+const FRAMES = [
+  'FAILURE. Fixed by this: FIX.',
+  'FAILURE; FIX, and it worked.',
+  'While on ticket $id, FAILURE. FIX. After that it succeeded.',
+  'FAILURE, so we FIX.',
+  'Working on $service today. FAILURE. The fix: FIX.',
+];
 
 /** 200 memories to write, each with the `pattern` that was planted in it, if any. Half are plain prose. */
 export function scriptedEpisodes(seed, each = 12) {
@@ -114,18 +137,23 @@ export function scriptedEpisodes(seed, each = 12) {
     const particulars = {
       service: () => service,
       host: () => `${pick(['web', 'db', 'edge'])}-${number()}`,
-      path: () => `/${pick(['var', 'srv', 'opt'])}/${service}/${number()}/${pick(['data', 'main', 'out', 'tmp'])}`,
+      path: () =>
+        `/${pick(['var', 'srv', 'opt'])}/${service}/${number()}/${pick(['data', 'main', 'out', 'tmp'])}`,
       id: () => (number() * 7919).toString(16).replace(/^/, 'r1'),
       n: number,
     };
     const fill = (text) => text.replace(/\$(\w+)/g, (_, name) => particulars[name]());
     const goal = fill(`Task $id for $service`);
-    if (fix === undefined) return { pattern, memory: { kind: 'episode', text: `${fill(failure)}. ${goal}.` } };
+    if (fix === undefined)
+      return { pattern, memory: { kind: 'episode', text: `${fill(failure)}. ${goal}.` } };
     const [failed, worked] = [fill(failure), fill(fix)];
     const memory =
       random() < 0.5
         ? { text: fill(pick(FRAMES)).replace('FAILURE', failed).replace('FIX', worked) }
-        : { text: `${goal}: ${failed}; ${worked}`, attributes: { taskType, outcome: 'success', failed, worked } };
+        : {
+            text: `${goal}: ${failed}; ${worked}`,
+            attributes: { taskType, outcome: 'success', failed, worked },
+          };
     return { pattern, memory: { kind: 'episode', ...memory } };
   }
   const times = (count, make) => Array.from({ length: count }, make);
@@ -138,5 +166,8 @@ export function scriptedEpisodes(seed, each = 12) {
     ...times(30, () => episode(pick(ONE_OFFS)[0], pick(FLAKY_FIXES))),
   ];
   episodes.push(...times(200 - episodes.length, () => episode(pick(CHORES))));
-  return episodes.map((one) => ({ one, place: random() })).sort((a, b) => a.place - b.place).map(({ one }) => one);
+  return episodes
+    .map((one) => ({ one, place: random() }))
+    .sort((a, b) => a.place - b.place)
+    .map(({ one }) => one);
 }

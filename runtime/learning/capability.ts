@@ -17,7 +17,8 @@ import { Standings } from './standings.ts';
 import { compare } from './statistics.ts';
 import { WithheldRules } from './withheld.ts';
 
-const isListed = (memory: Memory) => memory.kind === 'rule' && ['active', 'pending'].includes(statusOf(memory));
+const isListed = (memory: Memory) =>
+  memory.kind === 'rule' && ['active', 'pending'].includes(statusOf(memory));
 
 export default function learningCapability(core: Core): Capability {
   const memories = core.use(Memories);
@@ -30,13 +31,16 @@ export default function learningCapability(core: Core): Capability {
 
   function requireRule(actor: Actor, id: string): Memory {
     const memory = memories.require(actor, id);
-    if (memory.kind !== 'rule') throw invalid('id', `must name a rule, and this memory's kind is ${memory.kind}.`);
+    if (memory.kind !== 'rule')
+      throw invalid('id', `must name a rule, and this memory's kind is ${memory.kind}.`);
     return memory;
   }
 
   return {
     handlers: [
-      handle(api.consolidate, (input, { actor, answer }) => consolidator.run(spaces.require(actor, input.space), 'asked', answer)),
+      handle(api.consolidate, (input, { actor, answer }) =>
+        consolidator.run(spaces.require(actor, input.space), 'asked', answer),
+      ),
       handle(api.listRules, (input, { actor }) => {
         const space = spaces.require(actor, input.space);
         const rules = [...memories.inSpace(space)].filter(isListed).reverse();
@@ -44,7 +48,10 @@ export default function learningCapability(core: Core): Capability {
         const lastAt = schedule.lastAt(space);
         return {
           ...paginate(rules, input, (rule) => standings.of(rule, endings)),
-          consolidation: { lastAt: lastAt === undefined ? undefined : instant(lastAt), tasksToGo: schedule.tasksToGo(space) },
+          consolidation: {
+            lastAt: lastAt === undefined ? undefined : instant(lastAt),
+            tasksToGo: schedule.tasksToGo(space),
+          },
         };
       }),
       handle(api.getRule, ({ id }, { actor }) => standings.of(requireRule(actor, id))),
@@ -55,9 +62,15 @@ export default function learningCapability(core: Core): Capability {
         answer((tx) => {
           const { space, pinned } = requireRule(actor, id);
           if (pinned && seconds > 0) {
-            throw new Problem(409, 'pinned', "A pin opens every context, so it can't be withheld. Unpin it first.");
+            throw new Problem(
+              409,
+              'pinned',
+              "A pin opens every context, so it can't be withheld. Unpin it first.",
+            );
           }
-          return { receipt: tx.append(ruleWithheld, { target: id, space, trigger: 'manual', data: { seconds } }).seq };
+          return {
+            receipt: tx.append(ruleWithheld, { target: id, space, trigger: 'manual', data: { seconds } }).seq,
+          };
         }),
       ),
       handle(api.fileEvaluation, async ({ id, command, ...data }, { actor, answer }) => {
@@ -66,8 +79,18 @@ export default function learningCapability(core: Core): Capability {
           const rule = requireRule(actor, id);
           if (shown(rule).version !== data.version) throw stale(rule);
           const comparison = compare(data.with, data.without);
-          const { seq } = tx.append(ruleEvaluated, { target: id, space: rule.space, trigger: 'manual', data, body });
-          return { ...comparison, receipt: seq, retiring: await standings.proposeRetirement(tx, rule, comparison) };
+          const { seq } = tx.append(ruleEvaluated, {
+            target: id,
+            space: rule.space,
+            trigger: 'manual',
+            data,
+            body,
+          });
+          return {
+            ...comparison,
+            receipt: seq,
+            retiring: await standings.proposeRetirement(tx, rule, comparison),
+          };
         });
       }),
     ],

@@ -38,5 +38,7 @@ export async function cluster<Item>(
     one.members.push(...other.members);
     for (const member of other.members) groupOf[member] = one;
   }
-  return [...new Set(groupOf)].map(({ members }) => members.sort((a, b) => a - b).flatMap((index) => items[index] ?? []));
+  return [...new Set(groupOf)].map(({ members }) =>
+    members.sort((a, b) => a - b).flatMap((index) => items[index] ?? []),
+  );
 }

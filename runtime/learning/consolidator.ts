@@ -29,11 +29,14 @@ const MOST_PROPOSALS = 20;
 /** The share of its evidence that must have one task type for a rule to have it too. */
 const SAME_TYPE_SHARE = 0.75;
 
-export const isLearned = ({ kind, versions }: Memory): boolean => kind === 'rule' && versions[0].trigger === 'consolidation';
+export const isLearned = ({ kind, versions }: Memory): boolean =>
+  kind === 'rule' && versions[0].trigger === 'consolidation';
 
 function commonTaskType(evidence: readonly Episode[]): string | undefined {
   const types = evidence.map(({ version }) => textAttribute(version, 'taskType'));
-  return types.find((type) => types.filter((other) => other === type).length >= SAME_TYPE_SHARE * types.length);
+  return types.find(
+    (type) => types.filter((other) => other === type).length >= SAME_TYPE_SHARE * types.length,
+  );
 }
 
 /** Turns repeated failures and their fixes into proposed rules. */
@@ -69,7 +72,12 @@ export class Consolidator {
       const version = episode && inService(episode)?.version;
       if (!version || episode.pinned) continue;
       if (this.core.ledger.index.count({ about: id, types: [memoryRestored.type] }) > 0) continue;
-      tx.append(memoryArchived, { target: id, space: rule.space, trigger: 'consolidation', data: { version } });
+      tx.append(memoryArchived, {
+        target: id,
+        space: rule.space,
+        trigger: 'consolidation',
+        data: { version },
+      });
     }
   }
 
@@ -87,7 +95,8 @@ export class Consolidator {
 
     return write(async (tx) => {
       const proposed = [];
-      for (const draft of drafts.filter((one) => this.#stands(one))) proposed.push(await this.#propose(tx, space, draft));
+      for (const draft of drafts.filter((one) => this.#stands(one)))
+        proposed.push(await this.#propose(tx, space, draft));
       const retiring = [];
       for (const { rule, version, harm } of harmful) {
         const isUnchanged = this.#memories.get(rule.id) === rule && rule.current === version;
@@ -114,7 +123,10 @@ export class Consolidator {
     return { episodes, incidents };
   }
 
-  async #word(patterns: readonly Pattern<Episode>[], job: JobControl): Promise<{ drafts: Draft[]; note?: string }> {
+  async #word(
+    patterns: readonly Pattern<Episode>[],
+    job: JobControl,
+  ): Promise<{ drafts: Draft[]; note?: string }> {
     const drafts: Draft[] = [];
     let note: string | undefined;
     for (const pattern of patterns) {
@@ -143,11 +155,16 @@ export class Consolidator {
   /** None of its episodes has been purged, quarantined or edited since it was read. */
   #stands({ evidence }: Pattern<Episode>): boolean {
     return evidence.every(
-      ({ memory, version }) => this.#memories.get(memory.id) === memory && !memory.quarantined && memory.current === version,
+      ({ memory, version }) =>
+        this.#memories.get(memory.id) === memory && !memory.quarantined && memory.current === version,
     );
   }
 
-  async #propose(tx: Transaction, space: string, { text, condition, evidence, occurrences, ...draft }: Draft) {
+  async #propose(
+    tx: Transaction,
+    space: string,
+    { text, condition, evidence, occurrences, ...draft }: Draft,
+  ) {
     const confidence = Math.round(100 * draft.confidence) / 100;
     const taskType = commonTaskType(evidence);
     const { id, status } = await this.#writer.write(tx, {

@@ -25,7 +25,13 @@ const particularOf = (token: string) =>
 export function gistOf(account: string): Set<string> {
   const plain = account.replace(TOKEN, (token) => {
     const particular = particularOf(token);
-    if (particular === 'path') return token.split(/[\\/]/).at(-1)?.replace(/[^\W_]*\d[^\W_]*/g, ' ') ?? '';
+    if (particular === 'path')
+      return (
+        token
+          .split(/[\\/]/)
+          .at(-1)
+          ?.replace(/[^\W_]*\d[^\W_]*/g, ' ') ?? ''
+      );
     // Chinese and Japanese run on with no space around a number.
     return particular ? token.replace(/[!-~]+/g, ' ') : token;
   });
@@ -39,6 +45,8 @@ export function generalise(account: string, all: readonly string[]): string {
   return account.replace(TOKEN, (token) => {
     const particular = particularOf(token) ?? (CODE.test(token) && /\D/.test(token) ? 'id' : undefined);
     const isShared = all.filter((other) => other.includes(token)).length > all.length / 2;
-    return particular && !isShared ? token.replace(/[!-~]+/g, (run) => (run === token || /\d/.test(run) ? `<${particular}>` : run)) : token;
+    return particular && !isShared
+      ? token.replace(/[!-~]+/g, (run) => (run === token || /\d/.test(run) ? `<${particular}>` : run))
+      : token;
   });
 }

@@ -22,10 +22,12 @@ interface Reading<Item> {
 }
 
 const FEWEST_EPISODES = 3;
-/** Likenesses, from 0 to 1. A group's centre is a surer guide than one episode, but also nearer to all. */
-const ALIKE = { episodes: 0.3, groups: 0.3, failures: 0.5 };
+/** Likenesses, from 0 to 1. */
+const ALIKE = { closely: 0.3, loosely: 0.12, toCentre: 0.5, toMember: 0.6 };
 /** The share of a failure's occurrences that the fix must have put right. */
 const LEAST_SHARE = 0.5;
+/** The same, for a fix that mostly follows other failures. */
+const LEAST_SHARE_OF_COMMON_FIX = 0.75;
 
 function unit(weights: Iterable<readonly [string, number]>): Profile {
   const entries = [...weights];
@@ -52,7 +54,10 @@ function weigher(gists: readonly Set<string>[]): (gist: Set<string>) => Profile 
     unit(
       [...gist].map((term) => {
         const count = counts.get(term) ?? 1;
-        return [term, Math.log(1 + gists.length / Math.max(count, FEWEST_EPISODES)) * (count === 1 ? 0.5 : 1)];
+        return [
+          term,
+          Math.log(1 + gists.length / Math.max(count, FEWEST_EPISODES)) * (count === 1 ? 0.5 : 1),
+        ];
       }),
     );
 }
@@ -61,7 +66,11 @@ function read<Item extends Incident>(items: readonly Item[]): Reading<Item>[] {
   const gists = items.map((item) => ({ item, failure: gistOf(item.failure), fix: gistOf(item.fix ?? '') }));
   const weighFailure = weigher(gists.map(({ failure }) => failure));
   const weighFix = weigher(gists.map(({ fix }) => fix));
-  return gists.map(({ item, failure, fix }) => ({ item, failure: weighFailure(failure), fix: weighFix(fix) }));
+  return gists.map(({ item, failure, fix }) => ({
+    item,
+    failure: weighFailure(failure),
+    fix: weighFix(fix),
+  }));
 }
 
 type Sides = Pick<Reading<unknown>, 'failure' | 'fix'>;
@@ -75,7 +84,8 @@ function likeness(one: Sides, other: Sides): number {
 function centreOf(group: readonly Sides[]): Sides {
   const side = (name: keyof Sides) => {
     const sums = new Map<string, number>();
-    for (const one of group) for (const [term, weight] of one[name]) sums.set(term, (sums.get(term) ?? 0) + weight);
+    for (const one of group)
+      for (const [term, weight] of one[name]) sums.set(term, (sums.get(term) ?? 0) + weight);
     return unit(sums);
   };
   return { failure: side('failure'), fix: side('fix') };
@@ -91,26 +101,62 @@ function hasCommonFix(group: readonly Sides[]): boolean {
   return failure.length > 0 && common('fix').some((term) => !failure.includes(term));
 }
 
-function patternOf<Item>(group: readonly Reading<Item>[], all: readonly Reading<Item>[]): Pattern<Item> | undefined {
-  if (!hasCommonFix(group)) return undefined;
-  const centre = centreOf(group);
+/** How many incidents are in the group, or like it on one side. */
+function reach(group: readonly Sides[], all: readonly Sides[], side: keyof Sides): number {
+  const centre = centreOf(group)[side];
   const members = new Set(group);
-  const occurrences = all.filter((one) => members.has(one) || cosine(one.failure, centre.failure) >= ALIKE.failures).length;
-  const [typical, ...others] = group.toSorted((a, b) => likeness(b, centre) - likeness(a, centre)).map(({ item }) => item);
-  if (!typical || group.length <= LEAST_SHARE * occurrences) return undefined;
-  return { evidence: [typical, ...others], occurrences, confidence: (group.length + 1) / (occurrences + 2) };
+  const isAlike = (one: Sides) => {
+    const toCentre = cosine(one[side], centre);
+    if (toCentre === 0 || toCentre >= ALIKE.toCentre) return toCentre > 0;
+    return group.some((member) => cosine(one[side], member[side]) >= ALIKE.toMember);
+  };
+  return all.filter((one) => members.has(one) || isAlike(one)).length;
+}
+
+/** Among many failures and many fixes, a few meet several times by chance, but then neither keeps to the other. */
+const goTogether = (group: readonly Sides[], all: readonly Sides[]): boolean =>
+  group.length > LEAST_SHARE * Math.min(reach(group, all, 'failure'), reach(group, all, 'fix'));
+
+function patternOf<Item>(
+  group: readonly Reading<Item>[],
+  all: readonly Reading<Item>[],
+): Pattern<Item> | undefined {
+  if (!hasCommonFix(group)) return undefined;
+  const occurrences = reach(group, all, 'failure');
+  const share = group.length / occurrences;
+  const isOwnFix = group.length > LEAST_SHARE * reach(group, all, 'fix');
+  if (share <= (isOwnFix ? LEAST_SHARE : LEAST_SHARE_OF_COMMON_FIX)) return undefined;
+  const centre = centreOf(group);
+  const [typical, ...others] = group
+    .toSorted((a, b) => likeness(b, centre) - likeness(a, centre))
+    .map(({ item }) => item);
+  return (
+    typical && {
+      evidence: [typical, ...others],
+      occurrences,
+      confidence: (group.length + 1) / (occurrences + 2),
+    }
+  );
+}
+
+/** One pattern in several wordings starts as several groups, which each round draws together. */
+async function gather<Member extends Sides>(start: Member[][], least: number): Promise<Member[][]> {
+  let groups = start;
+  for (let before = Number.POSITIVE_INFINITY; groups.length < before; ) {
+    before = groups.length;
+    const centres = groups.map((group) => ({ group, ...centreOf(group) }));
+    groups = (await cluster(centres, likeness, least)).map((some) => some.flatMap(({ group }) => group));
+  }
+  return groups;
 }
 
 /** The best supported first. */
 export async function findPatterns<Item extends Incident>(items: readonly Item[]): Promise<Pattern<Item>[]> {
-  const readings = read(items);
-  const fixed = readings.filter(({ fix }) => fix.size > 0);
-  let groups = await cluster(fixed, likeness, ALIKE.episodes);
-  // One pattern in several wordings starts as several groups, which each round draws together.
-  for (let before = Number.POSITIVE_INFINITY; groups.length < before; ) {
-    before = groups.length;
-    const centres = groups.map((group) => ({ group, ...centreOf(group) }));
-    groups = (await cluster(centres, likeness, ALIKE.groups)).map((some) => some.flatMap(({ group }) => group));
-  }
-  return groups.flatMap((group) => patternOf(group, readings) ?? []).sort((a, b) => b.evidence.length - a.evidence.length);
+  const all = read(items);
+  const fixed = all.filter(({ fix }) => fix.size > 0).map((one) => [one]);
+  const sound = (await gather(fixed, ALIKE.closely)).filter((group) => goTogether(group, all));
+  const groups = await gather(sound, ALIKE.loosely);
+  return groups
+    .flatMap((group) => patternOf(group, all) ?? [])
+    .sort((a, b) => b.evidence.length - a.evidence.length);
 }

@@ -31,7 +31,9 @@ export class Schedule {
     this.#consolidator = core.use(Consolidator);
     this.#memories = core.use(Memories);
     this.#write = (change) => core.ledger.write({ channel: 'runtime' }, change);
-    core.ledger.on(consolidationRan, ({ header: { space = '', seq, at } }) => this.#lastRun.set(space, { seq, at }));
+    core.ledger.on(consolidationRan, ({ header: { space = '', seq, at } }) =>
+      this.#lastRun.set(space, { seq, at }),
+    );
   }
 
   lastAt(space: string): number | undefined {

@@ -48,26 +48,33 @@ export class Standings {
     });
     core.ledger.onErased((seqs) => {
       for (const [id, receipts] of this.#evaluations) {
-        this.#evaluations.set(id, receipts.map((one) => (seqs.has(one.header.seq) ? { header: one.header } : one)));
+        this.#evaluations.set(
+          id,
+          receipts.map((one) => (seqs.has(one.header.seq) ? { header: one.header } : one)),
+        );
       }
     });
   }
 
   /** Newest first. */
   evaluations({ id }: Memory): Evaluation[] {
-    return (this.#evaluations.get(id) ?? []).toReversed().map(({ header: { data, actor, at, seq }, body }) => ({
-      ...compare(data.with, data.without),
-      version: data.version,
-      command: body?.command,
-      by: this.#actors.ref(actor),
-      at: instant(at),
-      receipt: seq,
-    }));
+    return (this.#evaluations.get(id) ?? [])
+      .toReversed()
+      .map(({ header: { data, actor, at, seq }, body }) => ({
+        ...compare(data.with, data.without),
+        version: data.version,
+        command: body?.command,
+        by: this.#actors.ref(actor),
+        at: instant(at),
+        receipt: seq,
+      }));
   }
 
   /** The latest of a space. Read them once for all the rules of a page. */
   endings(space: string): Ending[] {
-    const episodes = [...this.#memories.inSpace(space)].filter(({ kind, quarantined }) => kind === 'episode' && !quarantined);
+    const episodes = [...this.#memories.inSpace(space)].filter(
+      ({ kind, quarantined }) => kind === 'episode' && !quarantined,
+    );
     return episodes.slice(-MOST_ENDINGS).flatMap(({ current: episode }) => {
       const outcome = episode && outcomeOf(episode);
       if (!episode || !outcome) return [];
@@ -102,7 +109,8 @@ export class Standings {
   /** Asks a person to archive a rule that hurts, once for each version. Returns whether it asked. */
   async proposeRetirement(tx: Transaction, memory: Memory, harm: Comparison): Promise<boolean> {
     const current = inService(memory);
-    const isRequest = ({ change, base, actor }: Version) => change === 'archive' && base === current?.version && !actor;
+    const isRequest = ({ change, base, actor }: Version) =>
+      change === 'archive' && base === current?.version && !actor;
     if (!current || harm.verdict !== 'hurts' || memory.versions.some(isRequest)) return false;
     const triggerDetail = `This rule hurts. Tasks that succeeded with it: ${describeArm(harm.with)}. Without it: ${describeArm(harm.without)}.`;
     const { status } = await this.#writer.write(tx, {
@@ -119,9 +127,15 @@ export class Standings {
   }
 
   #beforeAndAfter(rule: Memory, endings: readonly Ending[]): Comparison {
-    const [before, after] = [{ runs: 0, successes: 0 }, { runs: 0, successes: 0 }];
+    const [before, after] = [
+      { runs: 0, successes: 0 },
+      { runs: 0, successes: 0 },
+    ];
     const entry = (version: Version | undefined) => version?.decision ?? version;
-    const [first, current] = [entry(rule.versions.find(({ state }) => state === 'accepted')), entry(rule.current)];
+    const [first, current] = [
+      entry(rule.versions.find(({ state }) => state === 'accepted')),
+      entry(rule.current),
+    ];
     const end = rule.archived ? rule.updatedAt : Number.POSITIVE_INFINITY;
     for (const { episode, succeeded } of endings.filter(this.#matcher(shown(rule)))) {
       const time = timeOf(episode);

@@ -14,7 +14,13 @@ const NOT_RUN = [126, 127];
 const HAS_GROUPS = process.platform !== 'win32';
 
 /** Runs a user's task command once. Exit code 0 is a success. */
-export function runTrial({ command, env, timeoutMs, showOutput, signal }: Trial): Promise<'success' | 'failure' | 'timeout'> {
+export function runTrial({
+  command,
+  env,
+  timeoutMs,
+  showOutput,
+  signal,
+}: Trial): Promise<'success' | 'failure' | 'timeout'> {
   const [program = '', ...args] = command;
   // Standard output is kept for the result.
   const output = showOutput ? process.stderr : 'ignore';

@@ -15,7 +15,9 @@ export default function overviewCapability(core: Core): Capability {
 
   return {
     handlers: [
-      handle(api.getOverview, ({ space, period, offset }, { actor }) => served.over(spaces.require(actor, space), period, offset)),
+      handle(api.getOverview, ({ space, period, offset }, { actor }) =>
+        served.over(spaces.require(actor, space), period, offset),
+      ),
       handle(api.listUse, async (input, { actor }) => {
         const space = spaces.require(actor, input.space);
         await uses.catchUp();
@@ -26,11 +28,17 @@ export default function overviewCapability(core: Core): Capability {
         await uses.catchUp();
         const lists = cleanUp.lists(space);
         const { reason } = input;
-        const page = paginate(lists[reason], input, ({ memory, rival }) => ({ ...uses.view(memory), reason, rival: rival && uses.view(rival) }));
+        const page = paginate(lists[reason], input, ({ memory, rival }) => ({
+          ...uses.view(memory),
+          reason,
+          rival: rival && uses.view(rival),
+        }));
         const counts = Object.fromEntries(Object.entries(lists).map(([name, { length }]) => [name, length]));
         return { ...page, counts: counts as Record<api.CleanUpReason, number> };
       }),
-      handle(api.cleanUp, (input, { actor, answer }) => answer(async (tx) => ({ count: await cleanUp.apply(tx, actor, input) }))),
+      handle(api.cleanUp, (input, { actor, answer }) =>
+        answer(async (tx) => ({ count: await cleanUp.apply(tx, actor, input) })),
+      ),
     ],
   };
 }

@@ -1,7 +1,7 @@
 import { ContextDetail } from '../../shared/api/context.ts';
 import { instant } from '../../shared/api/fields.ts';
-import type { getOverview, Period, Served } from '../../shared/api/overview.ts';
 import type { OutputOf } from '../../shared/api/operation.ts';
+import type { getOverview, Period, Served } from '../../shared/api/overview.ts';
 import { callServed } from '../../shared/receipts/calls.ts';
 import { isReceipt, type ReceiptOf } from '../../shared/receipts/receipt.ts';
 import { turnRecorded } from '../../shared/receipts/tasks.ts';
@@ -62,7 +62,10 @@ export class ServedTokens {
     const from = now - ((now + offset * MINUTE_MS) % stepMs) - (count - 1) * stepMs;
     const reading = this.#reading.then(() => this.#catchUp(space, from));
     this.#reading = reading.catch(() => undefined);
-    const steps = Array.from({ length: count }, (_, step) => ({ ...nothing(), at: instant(from + step * stepMs) }));
+    const steps = Array.from({ length: count }, (_, step) => ({
+      ...nothing(),
+      at: instant(from + step * stepMs),
+    }));
     const total = nothing();
     for (const [minute, served] of (await reading).minutes) {
       const step = steps[Math.min(count - 1, Math.floor((minute - from) / stepMs))];
@@ -74,14 +77,21 @@ export class ServedTokens {
   async #catchUp(space: string, from: number): Promise<Tally> {
     const { ledger, jobs } = this.core;
     const known = this.#tallies.get(space);
-    const tally = known && known.from <= from ? known : { from, through: 0, minutes: new Map(), histories: new Map() };
+    const tally =
+      known && known.from <= from ? known : { from, through: 0, minutes: new Map(), histories: new Map() };
     this.#tallies.set(space, tally);
-    const seqs = ledger.index.select({ space, types: [callServed.type], from: tally.from, after: tally.through });
+    const seqs = ledger.index.select({
+      space,
+      types: [callServed.type],
+      from: tally.from,
+      after: tally.through,
+    });
     await jobs.run('Counting calls', async ({ progress, signal }) => {
       let done = 0;
       for await (const receipts of ledger.scan(seqs)) {
         signal.throwIfAborted();
-        for (const receipt of receipts) if (isReceipt(receipt, callServed)) this.#count(tally, receipt.header);
+        for (const receipt of receipts)
+          if (isReceipt(receipt, callServed)) this.#count(tally, receipt.header);
         done += receipts.length;
         progress(done, seqs.length);
       }
@@ -96,7 +106,12 @@ export class ServedTokens {
     const full = ofContext?.immediate ? this.#historyBefore(tally, call) : 0;
     const minute = call.at - (call.at % MINUTE_MS);
     const sum = tally.minutes.get(minute) ?? nothing();
-    add(sum, { calls: 1, tokens, tiers: ofContext ?? this.#tiersOf(call), history: { full, served: full && tokens } });
+    add(sum, {
+      calls: 1,
+      tokens,
+      tiers: ofContext ?? this.#tiersOf(call),
+      history: { full, served: full && tokens },
+    });
     tally.minutes.set(minute, sum);
     tally.through = call.seq;
   }

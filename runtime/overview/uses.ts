@@ -26,7 +26,10 @@ export class Uses {
   /** Call it before reading any of the counts. */
   async catchUp(): Promise<void> {
     for (;;) {
-      const calls = this.#index.select({ types: [callServed.type], after: this.#through }, { limit: CALLS_AT_ONCE });
+      const calls = this.#index.select(
+        { types: [callServed.type], after: this.#through },
+        { limit: CALLS_AT_ONCE },
+      );
       for (const seq of calls) this.#count(seq);
       if (calls.length < CALLS_AT_ONCE) return;
       await nextTurn();
@@ -44,10 +47,17 @@ export class Uses {
     for (const memory of this.#memories.inSpace(space)) {
       const [version, use] = [inService(memory), this.#uses.get(memory)];
       if (!version) continue;
-      if (use) used.push({ memory, key: { calls: use.calls, cost: use.calls * version.tokens, recent: use.lastAt }[order] });
+      if (use)
+        used.push({
+          memory,
+          key: { calls: use.calls, cost: use.calls * version.tokens, recent: use.lastAt }[order],
+        });
       else unused.push(memory);
     }
-    return used.sort((a, b) => b.key - a.key).map(({ memory }) => memory).concat(unused);
+    return used
+      .sort((a, b) => b.key - a.key)
+      .map(({ memory }) => memory)
+      .concat(unused);
   }
 
   view(memory: Memory): MemoryUse {

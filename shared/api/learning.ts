@@ -42,7 +42,12 @@ export type Verdict = z.infer<typeof Verdict>;
 const Arm = z.object({ runs: z.int(), successes: z.int(), rate: Estimate.optional() });
 
 /** Success with a rule and without it. A rate needs a run, and the difference needs both rates. */
-export const Comparison = z.object({ with: Arm, without: Arm, difference: Estimate.optional(), verdict: Verdict });
+export const Comparison = z.object({
+  with: Arm,
+  without: Arm,
+  difference: Estimate.optional(),
+  verdict: Verdict,
+});
 export type Comparison = z.infer<typeof Comparison>;
 
 export const Evaluation = Comparison.extend({
@@ -109,7 +114,13 @@ export const withholdRule = operation({
   summary: 'Keep a rule out of every context and recall for a while, to measure its effect; 0 ends that',
   roles: access.reviewers,
   effect: 'write',
-  input: z.strictObject({ id: Id, seconds: z.int().min(0).max(24 * 60 * 60) }),
+  input: z.strictObject({
+    id: Id,
+    seconds: z
+      .int()
+      .min(0)
+      .max(24 * 60 * 60),
+  }),
   output: Recorded,
 });
 

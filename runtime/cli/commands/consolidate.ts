@@ -13,7 +13,10 @@ export default function addConsolidate(program: Command): void {
       const result = await connect(options).call(consolidate, { space: options.space });
       print(options, result, ({ episodes, proposed, retiring, note }) => [
         `Read ${plural(episodes, 'episode')}, and proposed ${plural(proposed.length, 'rule')}.`,
-        ...proposed.map(({ id, status, evidence, confidence }) => `${id} is ${status}: ${evidence} episodes, confidence ${confidence}.`),
+        ...proposed.map(
+          ({ id, status, evidence, confidence }) =>
+            `${id} is ${status}: ${evidence} episodes, confidence ${confidence}.`,
+        ),
         ...retiring.map((id) => `${id} hurts, and is proposed for retirement.`),
         ...(note ? [note] : []),
       ]);

@@ -31,9 +31,13 @@ Example:
   memdesk eval mem_412 --runs 20 -- ./deploy-to-sandbox.sh`;
 
 function checkRule({ status, pinned }: MemoryView, { unreviewed }: Options): void {
-  if (pinned) throw new Error('A pin opens every context, so no run can be without it. Unpin the rule first.');
+  if (pinned)
+    throw new Error('A pin opens every context, so no run can be without it. Unpin the rule first.');
   if (status === 'active' || (status === 'pending' && unreviewed)) return;
-  const remedy = status === 'pending' ? 'Approve it, or add --unreviewed to hand it to your command as MEMDESK_RULE.' : 'Only an active or a waiting rule can be evaluated.';
+  const remedy =
+    status === 'pending'
+      ? 'Approve it, or add --unreviewed to hand it to your command as MEMDESK_RULE.'
+      : 'Only an active or a waiting rule can be evaluated.';
   throw new Error(`This rule is ${status}. ${remedy}`);
 }
 
@@ -44,7 +48,8 @@ async function measure(runtime: Connection, rule: MemoryView, command: string[],
   }
   async function runOnce(arm: Arm, run: number) {
     const withhold = async (seconds: number) => {
-      if (arm === 'without' && rule.status === 'active') await runtime.call(withholdRule, { id: rule.id, seconds });
+      if (arm === 'without' && rule.status === 'active')
+        await runtime.call(withholdRule, { id: rule.id, seconds });
     };
     const text = arm === 'with' ? rule.text.replaceAll('\0', '') : '';
     await withhold(options.timeout + GRACE_SECONDS);
