@@ -9,5 +9,7 @@ export default defineConfig({
     hookTimeout: 120_000,
     expect: { poll: { timeout: 30_000 } },
     maxWorkers: 2,
+    // Loading the runtime takes longer than most files' tests, so a worker loads it once for all its files.
+    isolate: false,
   },
 });

@@ -1,0 +1,107 @@
+/**
+ * Who may use each route and tool, written apart from the operations so that a change to one is noticed.
+ * `owner` may use everything, and is left out of the keys.
+ */
+export const ROUTES_FOR_PEOPLE = {
+  '': `
+    POST /agents, PATCH /agents/{id}, POST /agents/{id}/token, POST /agents/{id}/revoke,
+    POST /spaces, PATCH /spaces/{id}, PUT /budgets/{id}, PUT /policy, PUT /embeddings,
+    PUT /model, DELETE /model, POST /model/test, GET /backups, POST /backups,
+    POST /people, PATCH /people/{id}, POST /people/{id}/revoke, POST /owner-token/remove, POST /owner-token/restore,
+    POST /holds/{id}/release, PUT /spaces/{id}/purge-policy, PUT /spaces/{id}/retention`,
+  reviewer: `
+    POST /memories/{id}/approve, POST /memories/{id}/reject, POST /memories/{id}/pin, POST /memories/{id}/unpin,
+    POST /review/decisions, POST /review/overlaps, POST /review/undo, POST /rollbacks,
+    POST /imports, POST /imports/{id}/undo, POST /imports/preview, POST /imports/plans, DELETE /imports/plans/{plan},
+    POST /imports/plans/{plan}/bytes, GET /imports/plans/{plan}/files, GET /imports/plans/{plan}/items,
+    GET /imports/plans/{plan}/remarks`,
+  operator: `
+    POST /agents/{id}/suspend, POST /agents/{id}/resume, POST /quarantines, POST /quarantines/{id}/lift,
+    POST /purges/preview, POST /purges, GET /purge-plans/{id}, GET /purge-plans/{id}/items, POST /purge-plans/{id}/revise,
+    GET /purge-requests, POST /purge-requests, DELETE /purge-requests/{id},
+    POST /subjects/erase, POST /subjects/export, POST /holds, POST /spaces/{id}/retention/run`,
+  'reviewer operator': 'DELETE /jobs/{id}',
+  'reviewer auditor operator': `
+    GET /agents, GET /mcp-address, GET /people, GET /owner-token, POST /people/{id}/token, PUT /people/{id}/passphrase,
+    POST /sign-in/links, POST /sign-in/end, DELETE /notices/{id},
+    POST /memories/search, POST /memories/folders, GET /memories/{id}/versions,
+    GET /review, GET /review/{id}, GET /review/decisions, GET /review/overlaps, GET /policy, POST /policy/preview,
+    GET /sessions, GET /sessions/{id}, GET /sessions/{id}/tasks, GET /sessions/{id}/turns, GET /sessions/{id}/summaries,
+    GET /tasks/{id}, GET /turns/{id}, GET /turns/{id}/given, GET /summaries/{id}, POST /context/preview,
+    GET /calls, GET /calls/{id}, GET /calls/{id}/text, GET /calls/{id}/compare,
+    GET /budgets/{id}, GET /model, GET /embeddings,
+    GET /ledger, GET /ledger/verify, GET /ledger/checkpoint, GET /ledger/types, GET /ledger/receipts/{id},
+    POST /audit/exports, POST /audit/checkpoints, GET /audit/verifier,
+    POST /history/state, POST /history/difference, POST /rollbacks/preview,
+    GET /purges, GET /purges/{id}, POST /purges/check, GET /holds, GET /quarantines, GET /spaces/{id}/purge-policy,
+    GET /spaces/{id}/retention, POST /spaces/{id}/retention/preview, GET /imports, POST /exports`,
+};
+
+const ALL = 'reviewer auditor operator';
+const WRITERS = 'reviewer';
+
+/**
+ * Routes that agents may use too: the people who may, and a request that aims at the things of one space.
+ * A route with no request names nothing in a space, and must simply reveal nothing of it.
+ */
+export const ROUTES_FOR_AGENTS = {
+  'GET /status': [ALL],
+  'GET /spaces': [ALL],
+  'POST /memories': [WRITERS, ({ space }) => ({ space, text: 'Another note' })],
+  'POST /memories/batch': [WRITERS, ({ space }) => ({ memories: [{ space, text: 'Another note' }] })],
+  'GET /memories/{id}': [ALL, ({ memory }) => ({ id: memory })],
+  'PATCH /memories/{id}': [WRITERS, ({ memory }) => ({ id: memory, version: 1, text: 'A change' })],
+  'POST /memories/{id}/archive': [WRITERS, ({ memory }) => ({ id: memory, version: 1 })],
+  'POST /memories/{id}/restore': [WRITERS, ({ archived }) => ({ id: archived, version: 1 })],
+  'GET /proposals': [WRITERS, ({ proposal }) => ({ id: proposal })],
+  'POST /recall': [ALL, ({ space }) => ({ space, query: 'vault' })],
+  'POST /context': [ALL, ({ space, session }) => ({ space, session })],
+  'POST /tasks': [WRITERS, ({ space, session }) => ({ space, session, goal: 'Another goal' })],
+  'PATCH /tasks/{id}': [WRITERS, ({ task }) => ({ id: task, notes: 'A note' })],
+  'POST /tasks/{id}/switch': [WRITERS, ({ task }) => ({ id: task })],
+  'POST /tasks/{id}/finish': [WRITERS, ({ task }) => ({ id: task })],
+  'POST /turns': [WRITERS, ({ space, session }) => ({ space, session, role: 'user', text: 'Hello' })],
+  'POST /turns/{id}/read': [ALL, ({ turn }) => ({ id: turn })],
+  'POST /compactions': [WRITERS, ({ space, session }) => ({ space, session })],
+  'POST /summaries/{id}/rollback': [WRITERS, ({ summary }) => ({ id: summary })],
+  'POST /sessions/rewind': [WRITERS, ({ turn }) => ({ to: turn })],
+  'POST /sessions/branch': [WRITERS, ({ turn }) => ({ from: turn, handle: 'a branch' })],
+};
+
+/** Each tool, with the route whose people and request it shares, and any arguments of its own. */
+export const TOOLS = {
+  remember: ['POST /memories'],
+  revise: ['PATCH /memories/{id}'],
+  review_status: ['GET /proposals'],
+  recall: ['POST /recall'],
+  context: ['POST /context'],
+  open_task: ['POST /tasks'],
+  update_task: ['PATCH /tasks/{id}'],
+  record_turn: ['POST /turns'],
+  read_turn: ['POST /turns/{id}/read'],
+  compact: ['POST /compactions'],
+};
+
+export const SECRET = 'heron';
+
+/** One of each thing, made by an agent in its own space. All hold `SECRET`. */
+export async function furnish(agent) {
+  const { space } = agent;
+  const place = { space, session: 'run' };
+  const remember = async (text, kind = 'fact') =>
+    (await agent.post('/memories', { ...place, text, kind })).id;
+  const say = async (text) => (await agent.post('/turns', { ...place, role: 'user', text })).id;
+  const task = (await agent.post('/tasks', { ...place, goal: `Open the ${SECRET} vault` })).id;
+  const [turn, memory, archived, proposal] = await Promise.all([
+    say(`The vault is called ${SECRET}.`),
+    remember(`The ${SECRET} vault is in the cellar.`),
+    remember(`Old ${SECRET} keys hang by the door.`),
+    remember(`When in doubt, say ${SECRET}.`, 'rule'),
+  ]);
+  const [summary] = await Promise.all([
+    agent.post('/compactions', place),
+    agent.post(`/memories/${archived}/archive`, { version: 1 }),
+  ]);
+  await say(`Ask the ${SECRET} again.`);
+  return { ...place, task, turn, memory, archived, proposal, summary: summary.id };
+}
