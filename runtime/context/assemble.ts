@@ -91,7 +91,7 @@ export function assemble(ingredients: Ingredients, sizes: Sizes): Assembled {
   const index = fillIndex(ingredients.index, Math.min(room, budget.immediate) / 4, scale);
   room -= index.used;
   const ceiling = budget.immediate - index.used;
-  const immediate = situation && new Immediate(situation, scale);
+  const immediate = situation && new Immediate(situation, scale, budget.budget);
   const shelves = MEMORY_TIERS.map((tier) => new MemoryShelf(tier, ingredients.candidates, budget, scale));
   const shares = shareOut(room, [
     ...shelves.map((shelf) => ({ need: shelf.need(room), weight: shelf.ceiling })),

@@ -25,6 +25,8 @@ interface Want {
   readonly weight: number;
   /** It takes no more than this, however much room there is. */
   readonly most: number;
+  /** It takes only a small share of any budget: its exact values are kept apart, and the rest can be fetched. */
+  readonly modest?: boolean;
   /** The ranges that stand for it in about so many characters. */
   readonly cut: (length: number) => Range[];
 }
@@ -48,6 +50,8 @@ const LEAST_CHARACTERS = { task: 24, other: 80 };
 const CHARACTERS_PER_TOKEN = 8;
 /** For the label of the line of values, and for some slight ones. */
 const SPARE_FOR_VALUES = 40;
+const MODEST_SHARE = 1 / 8;
+const LEAST_MODEST = 60;
 
 function fieldWant(
   task: Task,
@@ -65,7 +69,16 @@ function summaryWant(summary: Summary | undefined, form: string, why: string, we
   if (!summary?.text) return [];
   const cut = (length: number) => latestLines(summary.text, length);
   const item = { id: summary.id, form, why };
-  return [{ item, material: summaryMaterial(summary), weight, most: MOST_TOKENS.summary, cut }];
+  return [
+    {
+      item,
+      material: summaryMaterial(summary),
+      weight,
+      most: MOST_TOKENS.summary,
+      modest: summary.by === 'extractive',
+      cut,
+    },
+  ];
 }
 
 function turnWant(turn: Turn, age: number): Want {
@@ -81,7 +94,14 @@ function turnWant(turn: Turn, age: number): Want {
   }
   const item = { id: turn.id, form: 'turn', why: 'last-turns', untrusted: turn.untrusted };
   const most = turn.role === 'tool' ? MOST_TURN_TOKENS.tool : MOST_TURN_TOKENS.other;
-  return { item, material, cut, most, weight: age === 0 ? WEIGHTS.lastTurn : WEIGHTS.turn / age };
+  return {
+    item,
+    material,
+    cut,
+    most,
+    modest: turn.role === 'tool' && age > 0,
+    weight: age === 0 ? WEIGHTS.lastTurn : WEIGHTS.turn / age,
+  };
 }
 
 /** In the order in which they are served. */
@@ -115,11 +135,15 @@ export class Immediate {
   constructor(
     private readonly situation: Situation,
     private readonly scale: Scale,
+    budget: number,
   ) {
-    this.#wants = wantsOf(situation).map((want) => ({
-      ...want,
-      need: this.#fit(want, want.most)?.price ?? 0,
-    }));
+    const modest = Math.max(LEAST_MODEST, Math.floor(budget * MODEST_SHARE));
+    this.#wants = wantsOf(situation)
+      .map((want) => (want.modest ? { ...want, most: Math.min(want.most, modest) } : want))
+      .map((want) => ({
+        ...want,
+        need: this.#fit(want, want.most)?.price ?? 0,
+      }));
     this.#values = new ExactValues(situation, scale);
     const sections = new Set(this.#wants.map(({ item }) => sectionOf({ ...item, tokens: 0 })));
     if (!this.#values.isEmpty) sections.add('earlier');
@@ -139,6 +163,7 @@ export class Immediate {
     let left = room - this.#headings;
     for (const [position, want] of queue.entries()) {
       const [share = 0] = shareOut(left, [...queue.slice(position), values]);
+
       const fitted = this.#fit(want, share >= want.need ? want.most : share);
       if (fitted) given.set(want, fitted.part);
       left -= fitted?.price ?? 0;
