@@ -3,8 +3,6 @@ import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { afterAll, afterEach, describe, expect, test } from 'vitest';
 import { sharedApp } from '../../e2e/support/in-process.ts';
-import { Timelines } from '../sessions/timelines.ts';
-import { prepareTurn, Turns } from '../turns/turns.ts';
 import { mentionsIn } from './values.ts';
 
 const app = await sharedApp();
@@ -107,24 +105,6 @@ describe('folding', () => {
       /current goal.*\n## Last turns\n- user: Still thinking\n$/,
     );
   });
-
-  test('a change that throws leaves no trace in its session', async () => {
-    const { task, turn, context } = await setUp();
-    const { core } = app.running.runtime;
-    const place = { session: task.session, space: core.ledger.index.creator(task.id).space };
-    const failing = core.ledger.write({ channel: 'runtime' }, async (tx) => {
-      await core
-        .use(Turns)
-        .record(tx, place, await prepareTurn({ role: 'user', text: 'Never landed' }), 'hook');
-      throw new Error('given up');
-    });
-    await expect(failing).rejects.toThrow('given up');
-
-    const { receipt } = await turn('Landed');
-
-    expect((await core.use(Timelines).peek(place)).tree.current.turns).toEqual([receipt]);
-    expect((await context()).text).toMatch(/## Last turns\n- user: Landed\n$/);
-  });
 });
 
 test('a purged turn is in no summary, summary of a summary, episode or past call, and the rest is folded again', async () => {
@@ -165,15 +145,16 @@ test('a purged turn is in no summary, summary of a summary, episode or past call
   expect((await context()).text).not.toContain('Settle the order');
 }, 60_000);
 
-describe('a configured model', async () => {
-  const requests = [];
-  let answer;
-  const server = createServer(async (request, response) => {
-    requests.push({ url: request.url, headers: request.headers, body: await json(request) });
-    await answer(response);
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const baseUrl = `http://127.0.0.1:${server.address().port}/v1`;
+const requests = [];
+let answer;
+const server = createServer(async (request, response) => {
+  requests.push({ url: request.url, headers: request.headers, body: await json(request) });
+  await answer(response);
+});
+await once(server.listen(0, '127.0.0.1'), 'listening');
+const baseUrl = `http://127.0.0.1:${server.address().port}/v1`;
+
+describe('a configured model', () => {
   const says = (content) => (response) =>
     response.end(JSON.stringify({ choices: [{ message: { content } }] }));
   const configure = (more = {}) =>

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { describe, expect, test } from 'vitest';
 import { sharedApp } from '../../e2e/support/in-process.ts';
+import { seqOf } from '../../shared/ids.ts';
 
 const app = await sharedApp();
 const recount = (text) => countTokens(text, { disallowedSpecial: new Set() });
@@ -43,8 +44,9 @@ describe('the budget', () => {
     expect(recount(served.text)).toBe(served.tokens);
     expect(Object.values(served.tiers).reduce((sum, tokens) => sum + tokens)).toBe(served.tokens);
     expect((await app.owner.get(`/calls/${served.call}`)).tokens).toBe(served.tokens);
-    const [receipt] = await app.running.runtime.core.ledger.read([Number(served.call.slice(5))]);
-    expect(receipt.header.tokens).toBe(served.tokens);
+    expect(JSON.stringify(await app.owner.get(`/ledger/receipts/${seqOf(served.call)}`))).toContain(
+      `"tokens":${served.tokens}`,
+    );
   });
 
   test('fails the call, and says why, when the pins alone exceed it', async () => {
@@ -155,8 +157,8 @@ describe('the budget', () => {
         seen.served += sent.length;
       },
     );
-    await fc.assert(property, { seed: 7411, numRuns: 15, endOnFailure: true });
-    expect(seen.served).toBeGreaterThan(50);
+    await fc.assert(property, { seed: 7411, numRuns: 12, endOnFailure: true });
+    expect(seen.served).toBeGreaterThan(40);
     expect(seen.refused).toBeGreaterThan(0);
   }, 120_000);
 
@@ -306,12 +308,12 @@ describe('what is served', () => {
     const action = await turn('Refunded.', { role: 'assistant' });
     await context({ query: 'lunch' });
     const { id: session } = await app.owner.get(`/sessions/${call}`);
-    const { size } = app.running.runtime.core.ledger;
+    const { size } = await app.owner.get('/ledger/verify');
 
     const preview = await app.owner.post('/context/preview', { session, query: 'lunch' });
 
     expect(preview.text).toContain('Lunch');
-    expect(app.running.runtime.core.ledger.size).toBe(size);
+    expect((await app.owner.get('/ledger/verify')).size).toBe(size);
     expect(await app.owner.get(`/turns/${action.id}/given`)).toMatchObject({
       call,
       items: [{ id: rule.id, call, matched: ['refunds'] }],

@@ -22,6 +22,7 @@ interface Home {
 const MOST_VALUES = 200;
 /** Below this are the plain numbers and times of a tool's result, which mean little out of their place. */
 const WEIGHTY = 0.25;
+const MOST_SLIGHT = 30;
 const SLIGHT_PER_TOKEN = 1 / 20;
 /** What a finished branch's values weigh beside those of the task in hand. */
 const BRANCH_SHARE = 0.5;
@@ -60,7 +61,10 @@ export class ExactValues {
     const parts = new Map<string, { material: Material; ranges: Range[] }>();
     // The line break can join the last value's punctuation, and change how that is counted.
     let left = room - this.scale.text(`${VALUES_LABEL}\n`) - 2;
-    for (const value of [...this.#weighty, ...this.#slight.slice(0, room * SLIGHT_PER_TOKEN)]) {
+    for (const value of [
+      ...this.#weighty,
+      ...this.#slight.slice(0, Math.min(MOST_SLIGHT, room * SLIGHT_PER_TOKEN)),
+    ]) {
       const home = this.#homes.get(value);
       if (left < 2) break;
       if (!home || holds(shown, value)) continue;

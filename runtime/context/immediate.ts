@@ -31,6 +31,11 @@ interface Want {
   readonly cut: (length: number) => Range[];
 }
 
+interface Fitted {
+  readonly part: Part;
+  readonly price: number;
+}
+
 /** Who gets how much when room is short. Exact values come first because nothing else can stand in for them. */
 const WEIGHTS = {
   current: 12,
@@ -128,7 +133,7 @@ function wantsOf({ path, current, branches, above, summary, turns }: Situation):
 
 /** Lays out the state of a session in whatever room the call has for it. */
 export class Immediate {
-  readonly #wants: (Want & Claim)[];
+  readonly #wants: (Want & Claim & { readonly fullest?: Fitted })[];
   readonly #values: ExactValues;
   readonly #headings: number;
 
@@ -140,10 +145,10 @@ export class Immediate {
     const modest = Math.max(LEAST_MODEST, Math.floor(budget * MODEST_SHARE));
     this.#wants = wantsOf(situation)
       .map((want) => (want.modest ? { ...want, most: Math.min(want.most, modest) } : want))
-      .map((want) => ({
-        ...want,
-        need: this.#fit(want, want.most)?.price ?? 0,
-      }));
+      .map((want) => {
+        const fullest = this.#fit(want, want.most);
+        return { ...want, fullest, need: fullest?.price ?? 0 };
+      });
     this.#values = new ExactValues(situation, scale);
     const sections = new Set(this.#wants.map(({ item }) => sectionOf({ ...item, tokens: 0 })));
     if (!this.#values.isEmpty) sections.add('earlier');
@@ -164,7 +169,7 @@ export class Immediate {
     for (const [position, want] of queue.entries()) {
       const [share = 0] = shareOut(left, [...queue.slice(position), values]);
 
-      const fitted = this.#fit(want, share >= want.need ? want.most : share);
+      const fitted = share >= want.need ? want.fullest : this.#fit(want, share);
       if (fitted) given.set(want, fitted.part);
       left -= fitted?.price ?? 0;
     }
@@ -187,7 +192,7 @@ export class Immediate {
   }
 
   /** The most of it that the room can pay for. */
-  #fit(want: Want, room: number): { part: Part; price: number } | undefined {
+  #fit(want: Want, room: number): Fitted | undefined {
     const { material } = want;
     const whole = material.end ?? material.text.length;
     const least = LEAST_CHARACTERS[isId(want.item.id, 'task') ? 'task' : 'other'];

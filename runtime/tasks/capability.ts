@@ -1,7 +1,7 @@
 import { paginate } from '../../shared/api/fields.ts';
 import * as api from '../../shared/api/tasks.ts';
 import { seqOf } from '../../shared/ids.ts';
-import { readCalls } from '../calls/history.ts';
+
 import { Compactor } from '../compaction/compactor.ts';
 import type { Core } from '../core/core.ts';
 import { type Capability, handle } from '../core/handler.ts';
@@ -12,7 +12,7 @@ import { subtree } from '../sessions/tree.ts';
 import { Finisher, planFinal } from './finisher.ts';
 import { Tasks } from './tasks.ts';
 import { taskTools } from './tools.ts';
-import { servedByTask, taskView } from './views.ts';
+import { taskView } from './views.ts';
 
 export default function tasksCapability(core: Core): Capability {
   const sessions = core.use(Sessions);
@@ -25,12 +25,10 @@ export default function tasksCapability(core: Core): Capability {
     handlers: [
       handle(api.listTasks, async (input) => {
         const timeline = await timelines.inspect(input.id, input.at);
-        const [call] = await readCalls(core.ledger, input.at === undefined ? [] : [seqOf(input.at)]);
-        const served = call && servedByTask(timeline, core.ledger.index, call.header.data.items);
-        const page = paginate(timeline.tree.roots.flatMap(subtree), input, (task) => ({
-          ...taskView(timeline, task, 280),
-          servedTokens: served && (served.get(task) ?? 0),
-        }));
+
+        const page = paginate(timeline.tree.roots.flatMap(subtree), input, (task) =>
+          taskView(timeline, task, 280),
+        );
         return { ...page, turnsOutsideTasks: timeline.tree.outside.turns.length };
       }),
       handle(api.getTask, async ({ id, session }, { actor }) => {

@@ -118,7 +118,9 @@ export class Finisher {
     );
     const from = { ...place, actor, task: id, trigger: 'compaction' } as const;
     const notes = [summary.note];
-    const propose = async (proposal: Pick<Proposal, 'kind' | 'content' | 'sources'> | undefined) => {
+    const propose = async (
+      proposal: Pick<Proposal, 'kind' | 'content' | 'sources' | 'untrusted'> | undefined,
+    ) => {
       if (!proposal) return undefined;
       try {
         const written = await this.#writer.write(tx, { ...from, ...proposal });
@@ -166,13 +168,14 @@ export class Finisher {
     const sources = [task.task, summary.id, ...folded.slice(0, ACCOUNT_TURNS), ...turns.map(({ id }) => id)];
     const typed: Record<string, string> = task.type === undefined ? {} : { taskType: task.type };
     const parts = Object.fromEntries(Object.entries(account).filter(([, part]) => part !== undefined));
+    const untrusted = summary.untrusted || undefined;
     const attributes = { ...typed, outcome, ...parts, ...tokens };
     return {
-      episode: { kind: 'episode', sources, content: { text, attributes } } as const,
+      episode: { kind: 'episode', sources, untrusted, content: { text, attributes } } as const,
       lesson:
         told.rule === undefined
           ? undefined
-          : ({ kind: 'rule', sources, content: { text: told.rule, attributes: typed } } as const),
+          : ({ kind: 'rule', sources, untrusted, content: { text: told.rule, attributes: typed } } as const),
     };
   }
 }

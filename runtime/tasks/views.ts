@@ -1,26 +1,10 @@
 import { instant } from '../../shared/api/fields.ts';
 import type { TaskView } from '../../shared/api/tasks.ts';
-import { idOf, isId } from '../../shared/ids.ts';
-import type { CallItem } from '../../shared/receipts/calls.ts';
+import { idOf } from '../../shared/ids.ts';
 import { excerpt } from '../../shared/text.ts';
-import type { ReceiptIndex } from '../ledger/contract.ts';
 import type { Timeline } from '../sessions/timeline.ts';
-import { pathTo, type Task } from '../sessions/tree.ts';
+import type { Task } from '../sessions/tree.ts';
 import { recordedTokens } from './finisher.ts';
-
-/** What each task, with those below it, took of a call. */
-export function servedByTask(
-  { tree }: Timeline,
-  index: ReceiptIndex,
-  items: readonly CallItem[],
-): Map<Task, number> {
-  const served = new Map<Task, number>();
-  for (const { id, tokens } of items.filter((item) => !isId(item.id, 'mem'))) {
-    const owner = tree.tasks.get(id) ?? tree.tasks.get(index.creator(id)?.parent ?? '');
-    for (const task of pathTo(owner)) served.set(task, (served.get(task) ?? 0) + tokens);
-  }
-  return served;
-}
 
 export function taskView(timeline: Timeline, task: Task, length = Number.POSITIVE_INFINITY): TaskView {
   const summary = task.summaries.findLast((seq) => timeline.servable('sum', seq));

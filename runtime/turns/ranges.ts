@@ -31,7 +31,7 @@ export function lineAround(text: string, [from, to]: Range, reach: number): Rang
   return rangeIn(text, lineStart, to + (lineEnd < 0 ? reach : lineEnd));
 }
 
-const TROUBLE = /\b(?:\w{0,40}(?:error|exception)|fatal|failed|panic|denied|refused|timed out)\b/gi;
+const TROUBLE = /error|exception|fatal|failed|panic|denied|refused|timed out/gi;
 const MOST_TROUBLE_LINES = 3;
 
 /** About `length` characters that stand for a long text: its start, its first error lines and its end. */

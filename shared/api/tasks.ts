@@ -311,8 +311,7 @@ export const TaskView = z.object({
   turns: z.int(),
   /** Of all turns recorded in it and below it. */
   recordedTokens: z.int(),
-  /** What it and the tasks below it took of the call that was asked about. */
-  servedTokens: z.int().optional(),
+
   openedAt: Instant,
 });
 export type TaskView = z.infer<typeof TaskView>;

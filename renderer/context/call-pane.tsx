@@ -1,0 +1,120 @@
+import type { CallView } from '../../shared/api/context.ts';
+import type { SessionView } from '../../shared/api/tasks.ts';
+import { seqOf } from '../../shared/ids.ts';
+import { plural } from '../../shared/text.ts';
+import { ReceiptLink } from '../memories/versions.tsx';
+import { Link, links, Ref } from '../navigation/index.ts';
+import {
+  Fact,
+  Facts,
+  formatNumber,
+  formatPercent,
+  Meter,
+  PaneHeader,
+  Scroll,
+  Section,
+  Tag,
+  Time,
+  UserText,
+} from '../ui/index.ts';
+import { CompactButton } from './compact.tsx';
+import { RewindAndBranch } from './rewind.tsx';
+import { choosing } from './selection.ts';
+
+function CallFacts({ call }: { call: CallView }) {
+  const { detail, tokens, usage, compaction, query, session } = call;
+  const reused = detail && Math.min(detail.prefix.reused, detail.prefix.tokens);
+  return (
+    <>
+      <div className="stack">
+        {detail && <Meter label="Budget" value={tokens} max={detail.budget} />}
+        <Facts>
+          <Fact label="Query">
+            {query ? (
+              <UserText text={query} limit={400} />
+            ) : (
+              detail && <span className="muted">None; the goal and last turns, if any</span>
+            )}
+          </Fact>
+          <Fact label="Tokens">
+            {formatNumber(tokens)} {detail && <span className="muted">by {detail.tokenizer}</span>}{' '}
+            {detail?.estimate && <Tag title="The model counts with another tokenizer">estimate</Tag>}
+          </Fact>
+          <Fact label="Real window">
+            {usage &&
+              `${formatNumber(usage.tokens)}${usage.window ? `, ${formatPercent(usage.tokens / usage.window)} full` : ''}`}
+          </Fact>
+          <Fact label="Before it">
+            {compaction && (
+              <Link to={{ params: choosing(compaction.summary) }}>
+                {compaction.routine ? 'older turns were folded' : 'a compaction'}
+              </Link>
+            )}
+          </Fact>
+        </Facts>
+        {session && <RewindAndBranch point={call.id} session={session} />}
+      </div>
+      {detail && (
+        <Section title="Prompt cache">
+          <Facts>
+            <Fact label="Stable prefix">{plural(detail.prefix.tokens, 'token')}</Fact>
+            <Fact label="Reused">
+              {call.previous && reused !== undefined && detail.prefix.tokens > 0
+                ? `${formatPercent(reused / detail.prefix.tokens)} of it, from the context before`
+                : 'Nothing yet'}
+            </Fact>
+          </Facts>
+        </Section>
+      )}
+      <Section title={<ReceiptLink seq={seqOf(call.id)} />}>
+        <Facts>
+          <Fact label="Given to">
+            <Ref id={call.agent.id}>{call.agent.name}</Ref>
+          </Fact>
+          <Fact label="When">
+            <Time at={call.at} format="second" />
+          </Fact>
+        </Facts>
+      </Section>
+    </>
+  );
+}
+
+function SessionFacts({ session }: { session: SessionView }) {
+  const { id, handle, agent, branchOf, turns, calls, openedAt } = session;
+  return (
+    <Section title="Session">
+      <Facts>
+        <Fact label="Handle">
+          <UserText text={handle} />
+        </Fact>
+        <Fact label="Run by">
+          <Ref id={agent.id}>{agent.name}</Ref>
+        </Fact>
+        <Fact label="Branch of">{branchOf && <Ref id={branchOf} />}</Fact>
+        <Fact label="Opened">
+          <Time at={openedAt} />
+        </Fact>
+        <Fact label="Holds">
+          <Link to={links.ledger({ session: id })}>
+            {plural(turns, 'turn')} and {plural(calls, 'call')}
+          </Link>
+        </Fact>
+      </Facts>
+      {turns > 0 && <CompactButton session={id} />}
+    </Section>
+  );
+}
+
+/** What the detail pane shows while no item is chosen. */
+export function CallPane({ call, session }: { call?: CallView; session?: SessionView }) {
+  return (
+    <aside className="fill" aria-label="Call">
+      {call && <PaneHeader title={`Call ${call.number} · ${call.via}`} />}
+      <Scroll label="Call details">
+        {call && <CallFacts call={call} />}
+        {session && <SessionFacts session={session} />}
+      </Scroll>
+    </aside>
+  );
+}

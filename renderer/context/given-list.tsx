@@ -1,0 +1,77 @@
+import type { ReactNode } from 'react';
+import type { GivenItem, LeftOutItem, TierTokens } from '../../shared/api/context.ts';
+import { Tier } from '../../shared/vocabulary.ts';
+import type { How } from '../navigation/index.ts';
+import { formatNumber, Tag, TierLabel, type Tone, UserLine, VirtualList } from '../ui/index.ts';
+import styles from './context.module.css';
+import { reasonOf, tagOf } from './words.ts';
+
+export interface Row {
+  readonly key: string;
+  readonly heading?: ReactNode;
+  readonly id?: string;
+  readonly text?: string;
+  readonly tag?: string;
+  readonly tone?: Tone;
+  readonly tokens?: number;
+  readonly faint?: boolean;
+}
+
+export const rowOf = (item: GivenItem): Row => ({
+  key: `${item.id}.${item.form ?? 'whole'}`,
+  id: item.id,
+  text: item.text,
+  tokens: item.tokens,
+  ...tagOf(item),
+});
+
+export function rowsOf(
+  { items, leftOut, tiers }: { items: GivenItem[]; leftOut: LeftOutItem[]; tiers: TierTokens },
+  leftOutCount = leftOut.length,
+  only?: string,
+): Row[] {
+  const given = Tier.options.flatMap((tier): Row[] => {
+    const rows = items.filter((item) => item.tier === tier).map(rowOf);
+    if (rows.length === 0 || (only ?? tier) !== tier) return [];
+    return [{ key: tier, heading: <TierLabel tier={tier} />, tokens: tiers[tier] }, ...rows];
+  });
+  if (leftOut.length === 0 || only) return given;
+  const heading = leftOutCount > leftOut.length ? `Left out (the first ${leftOut.length})` : 'Left out';
+  const left = leftOut.map(({ id, text, tokens, reason }, position) => ({
+    key: `${id}.out${position}`,
+    id,
+    text,
+    tokens,
+    faint: true,
+    ...reasonOf(reason),
+  }));
+  return [...given, { key: 'left-out', heading, tokens: leftOutCount }, ...left];
+}
+
+interface GivenListProps {
+  label: string;
+  rows: readonly Row[];
+  selectedKey?: string;
+  onSelect?: (row: Row, how: How) => void;
+}
+
+export function GivenList({ rows, ...list }: GivenListProps) {
+  return (
+    <VirtualList
+      {...list}
+      items={rows}
+      keyOf={({ key }) => key}
+      isHeading={({ heading }) => heading !== undefined}
+    >
+      {({ heading, text, tag, tone, tokens, faint }) => (
+        <>
+          <span className={styles.label} data-faint={faint || text === '' || undefined}>
+            {heading ?? <UserLine text={text || '(purged)'} />}
+          </span>
+          {tag && <Tag tone={tone}>{tag}</Tag>}
+          <span className={styles.tokens}>{tokens !== undefined && formatNumber(tokens)}</span>
+        </>
+      )}
+    </VirtualList>
+  );
+}

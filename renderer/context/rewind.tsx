@@ -1,0 +1,86 @@
+import { GitBranch, Undo2 } from 'lucide-react';
+import { useState } from 'react';
+import { branchSession, rewindSession } from '../../shared/api/tasks.ts';
+import { useAction, useCan } from '../data/index.ts';
+import { links, useGo } from '../navigation/index.ts';
+import { Button, Confirm, FormDialog, TextField, toast } from '../ui/index.ts';
+
+interface PointProps {
+  /** A turn or a call. */
+  point: string;
+  session: string;
+}
+
+function Rewind({ point, session, onClose }: PointProps & { onClose: () => void }) {
+  const go = useGo();
+  const rewind = useAction(rewindSession, { quiet: true });
+  async function submit() {
+    if (!(await rewind.run({ to: point, session }))) return;
+    onClose();
+    toast('The session goes on from there.');
+    go(links.context({ session }));
+  }
+  return (
+    <Confirm
+      title="Rewind the session"
+      submitLabel="Rewind"
+      danger={false}
+      action={rewind}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      <p>
+        The agent's next context will hold the tasks, turns and summaries of that moment. What came later
+        stays in the ledger, and memories that were written since stay in service.
+      </p>
+    </Confirm>
+  );
+}
+
+function Branch({ point, onClose }: PointProps & { onClose: () => void }) {
+  const go = useGo();
+  const [handle, setHandle] = useState('');
+  const branch = useAction(branchSession, { quiet: true });
+  async function submit() {
+    const branched = await branch.run({ from: point, handle: handle.trim() });
+    if (!branched) return;
+    onClose();
+    go(links.context({ session: branched.session }));
+  }
+  return (
+    <FormDialog
+      title="Branch the session"
+      submitLabel="Branch"
+      action={branch}
+      isDisabled={!handle.trim()}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      <TextField
+        label="Handle of the new session"
+        description="The agent passes it to go on from that moment. This session stays as it is."
+        value={handle}
+        onChange={setHandle}
+        autoFocus
+      />
+    </FormDialog>
+  );
+}
+
+export function RewindAndBranch(props: PointProps) {
+  const [dialog, setDialog] = useState<'rewind' | 'branch'>();
+  const onClose = () => setDialog(undefined);
+  if (!useCan(rewindSession)) return null;
+  return (
+    <div className="row wrap">
+      <Button icon={Undo2} onPress={() => setDialog('rewind')}>
+        Rewind to here…
+      </Button>
+      <Button icon={GitBranch} onPress={() => setDialog('branch')}>
+        Branch…
+      </Button>
+      {dialog === 'rewind' && <Rewind {...props} onClose={onClose} />}
+      {dialog === 'branch' && <Branch {...props} onClose={onClose} />}
+    </div>
+  );
+}

@@ -1,0 +1,86 @@
+import { useEffect } from 'react';
+import { getCall, listCalls, listGiven } from '../../shared/api/context.ts';
+import { getSession, listSessions } from '../../shared/api/tasks.ts';
+import { prefixOf } from '../../shared/ids.ts';
+import { useOperation, usePaged, useSpace } from '../data/index.ts';
+import { type Params, useRouteParams } from '../navigation/index.ts';
+
+/** Stands in the route for the calls that were made outside any session. */
+export const NO_SESSION = 'none';
+
+const CHART_CALLS = 100;
+/** Less than a chart's worth, so that the chosen call always has its neighbours beside it. */
+const CHART_STEP = 80;
+const PARAMS: Record<string, string> = { mem: 'memory', task: 'task', turn: 'turn', sum: 'summary' };
+
+export const NOTHING_CHOSEN: Params = {
+  memory: undefined,
+  task: undefined,
+  turn: undefined,
+  summary: undefined,
+  item: undefined,
+};
+
+/** The params that show one item in the detail pane. */
+export const choosing = (id: string): Params => ({ ...NOTHING_CHOSEN, [PARAMS[prefixOf(id)] ?? 'item']: id });
+
+/** Finds the session from whichever id the route has, or else takes the latest, and writes it into the route. */
+export function useSession() {
+  const [params, setParams] = useRouteParams();
+  const space = useSpace();
+  const sessions = usePaged(listSessions, { space: space.id, agent: params.agent });
+  const loose = useOperation(listCalls, sessions.data && { space: space.id, limit: 1 });
+  const byCall = useOperation(getCall, !params.session && params.call ? { id: params.call } : undefined);
+  const fallback = sessions.items[0]?.id ?? (loose.data?.total ? NO_SESSION : undefined);
+  const ofCall = byCall.data && (byCall.data.session ?? NO_SESSION);
+  const anchor =
+    params.session ?? (params.call ? ofCall : (params.turn ?? params.task ?? params.summary ?? fallback));
+  const found = useOperation(getSession, anchor && anchor !== NO_SESSION ? { id: anchor } : undefined);
+  const id = anchor === NO_SESSION ? anchor : found.data?.id;
+  const home = (found.data ?? byCall.data)?.space.id ?? space.id;
+
+  useEffect(() => {
+    if (id && (id !== params.session || home !== space.id))
+      setParams({ session: id, space: home }, { replace: true });
+  }, [id, home, params.session, space.id, setParams]);
+
+  return {
+    id,
+    session: found.data,
+    sessions,
+    looseCalls: loose.data?.total ?? 0,
+    isEmpty: anchor === undefined && !params.call && loose.data !== undefined,
+    error: found.error ?? byCall.error ?? sessions.error,
+  };
+}
+
+/** The route's call; or else the last before its turn; or else the latest, which then follows new ones. */
+export function useCalls(session: string | undefined) {
+  const [params] = useRouteParams();
+  const among = { session, space: useSpace().id };
+  const latest = useOperation(listCalls, { ...among, limit: CHART_CALLS });
+  const beforeTurn = useOperation(
+    listGiven,
+    params.turn && !params.call ? { id: params.turn, limit: 1 } : undefined,
+  );
+  const id = params.call ?? (params.turn ? beforeTurn.data?.call : latest.data?.items[0]?.id);
+  const chosen = useOperation(getCall, id ? { id } : undefined, { keepPrevious: true });
+  const call = id ? chosen.data : undefined;
+  const total = latest.data?.total ?? 0;
+  const behind = call && call.session === session ? total - call.number : 0;
+  const start = Math.floor(Math.max(0, behind - 1) / CHART_STEP) * CHART_STEP;
+  const earlier = useOperation(
+    listCalls,
+    start > 0 ? { ...among, limit: CHART_CALLS, cursor: String(start) } : undefined,
+    {
+      keepPrevious: true,
+    },
+  );
+  return {
+    call,
+    total,
+    rows: ((start > 0 ? earlier : latest).data?.items ?? []).toReversed(),
+    isLoading: !latest.data || beforeTurn.isLoading || (id !== undefined && !call),
+    error: chosen.error ?? latest.error,
+  };
+}

@@ -1,0 +1,46 @@
+import type { AgentView } from '../../shared/api/agents.ts';
+import { setModel } from '../../shared/api/model.ts';
+import type { Slots } from '../app/contributions.tsx';
+import { useSpace } from '../data/index.ts';
+import { Section } from '../ui/index.ts';
+import { BudgetForm } from './budget-form.tsx';
+import { ModelSettings } from './model-form.tsx';
+
+function SpaceBudgets() {
+  return (
+    <Section title="This space">
+      <BudgetForm id={useSpace().id} />
+    </Section>
+  );
+}
+
+function AgentBudgets({ agent }: { agent: AgentView }) {
+  return (
+    <Section title="Budgets">
+      <BudgetForm id={agent.id} forAgent />
+    </Section>
+  );
+}
+
+export default {
+  settings: [
+    {
+      id: 'budgets',
+      title: 'Budgets',
+      description:
+        'How many tokens a context may take. Ceilings are not targets: what is irrelevant stays out.',
+      order: 30,
+      component: SpaceBudgets,
+    },
+    {
+      id: 'summariser',
+      title: 'Summariser',
+      description: "What folds an agent's older turns into summaries, when the agent doesn't write its own.",
+      order: 35,
+      needs: setModel,
+      component: ModelSettings,
+    },
+  ],
+  agentDetail: [{ id: 'budgets', order: 60, component: AgentBudgets }],
+  commands: [{ label: 'Try a query', to: { path: '/context', params: { dialog: 'try' } } }],
+} satisfies Slots;
