@@ -33,6 +33,8 @@ const REASONS: Record<string, { tag: string; tone?: Tone; sentence: string }> = 
     tag: 'too many of its kind',
     sentence: 'Better ones had filled the number allowed of its kind',
   },
+  pulled: { tag: 'pulled', tone: 'danger', sentence: 'It had been pulled after a lasting fault' },
+  'in-tree': { tag: 'in the tree', sentence: "The context held its task's summary already" },
   'already-given': { tag: 'already given', sentence: "It was still in the client's own history" },
 };
 

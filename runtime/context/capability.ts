@@ -1,5 +1,6 @@
 import { getContext, previewContext } from '../../shared/api/context.ts';
 import { notFound } from '../../shared/problem.ts';
+import { type Actor, reaches } from '../actors/actor.ts';
 import { ItemViews } from '../calls/items.ts';
 import type { Core } from '../core/core.ts';
 import { type Capability, handle } from '../core/handler.ts';
@@ -35,17 +36,25 @@ export default function contextCapability(core: Core): Capability {
   const spaces = core.use(Spaces);
   const views = core.use(ItemViews);
 
+  function reached(actor: Actor, ref: string | undefined) {
+    const space = spaces.find(ref);
+    return space !== undefined && reaches(actor, space) ? { space } : undefined;
+  }
+
   return {
     handlers: [
       handle(getContext, async (input, { actor, write }) => {
-        const prepared = await contexts.prepare(input, sessions.find(actor, input));
+        const prepared = await contexts.prepare(
+          input,
+          sessions.find(actor, input) ?? reached(actor, input.space),
+        );
         return write((tx) => contexts.serve(tx, sessions.enter(tx, actor, input), prepared));
       }),
       handle(previewContext, async ({ session: id, agent, space, ...options }, { actor, write }) => {
         const session = sessions.get(id);
         if (id !== undefined && !session) throw notFound('session', 'session');
         const place = session ? { space: session.space, session: session.id } : undefined;
-        const prepared = await contexts.prepare(options, place);
+        const prepared = await contexts.prepare(options, place ?? reached(actor, space));
         return write(async (tx) => {
           const timeline = place && (await timelines.open(tx, place));
           const where = place ?? { space: spaces.require(actor, space) };

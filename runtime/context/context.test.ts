@@ -447,7 +447,9 @@ describe('the tree', () => {
     });
     expect(finished.tokensBefore).toBeGreaterThan(10_000);
     expect(finished.rule.status).toBe('pending');
-    expect((await context()).items.map(({ form }) => form)).not.toContain('turn');
+    const after = await context({ query: 'deploy billing' });
+    expect(after.items.map(({ form }) => form)).not.toContain('turn');
+    expect(reasonFor(after, finished.episode)).toBe('in-tree');
     expect((await context({ session: 'later', query: 'deploy billing' })).text).toContain(
       'insufficient disk space',
     );

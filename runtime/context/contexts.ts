@@ -1,7 +1,7 @@
 import { isEstimate } from '../../shared/api/budgets.ts';
 import type { ContextDetail, ContextRequest, ServedContext } from '../../shared/api/context.ts';
 import { invalid } from '../../shared/problem.ts';
-import { callServed, type LeftOut } from '../../shared/receipts/calls.ts';
+import type { LeftOut } from '../../shared/receipts/calls.ts';
 import { adviceFor } from '../budgets/advice.ts';
 import { Budgets } from '../budgets/budgets.ts';
 import { previousCall } from '../calls/history.ts';
@@ -11,19 +11,20 @@ import type { Core } from '../core/core.ts';
 import { TOKENIZER } from '../core/tokens.ts';
 import { maskSecrets } from '../gate/secrets.ts';
 import type { Transaction } from '../ledger/contract.ts';
+import { Guards } from '../memories/guards.ts';
 import type { Memory } from '../memories/memory.ts';
 import { Recall } from '../recall/recall.ts';
 import type { Place } from '../sessions/sessions.ts';
 import type { Timeline } from '../sessions/timeline.ts';
 import { Timelines } from '../sessions/timelines.ts';
-import { pathTo } from '../sessions/tree.ts';
 import { summariseBranch } from '../tasks/finisher.ts';
 import { type Assembled, assemble } from './assemble.ts';
-import { Candidates, type Found, type IndexEntry, type Search } from './candidates.ts';
+import { Candidates, type IndexEntry, type Search } from './candidates.ts';
+import { givenTo } from './given.ts';
 import type { Candidate } from './memories.ts';
 import { RENDERER } from './render.ts';
 import { keyOf, Sizes } from './scale.ts';
-import { cuesOf, scopeOf, situationOf } from './situation.ts';
+import { cuesOf, type Situation, scopeOf, situationOf } from './situation.ts';
 
 export interface ContextOptions extends Omit<ContextRequest, 'space' | 'session'> {
   /** With `skipGiven`, for text that is added to a window which holds the pins already. */
@@ -40,6 +41,8 @@ export interface PreparedContext {
 /** The way for another capability to shape a session's contexts. It has no say over pins. */
 export interface ContextFilter {
   hides?(place: Place, memory: Memory): boolean;
+  /** A reason, in a word of our own, to list a relevant memory as left out. */
+  leftOut?(place: Place, memory: Memory): string | undefined;
   index?(place: Place): readonly IndexEntry[];
 }
 
@@ -48,9 +51,14 @@ export interface Built extends Assembled {
   readonly task?: string;
 }
 
+interface Scene {
+  readonly timeline?: Timeline;
+  readonly situation?: Situation;
+  /** It is a sub-agent's, which gets memories only by asking. */
+  readonly clean?: boolean;
+}
+
 const MOST_LEFT_OUT = 50;
-/** How far back `skipGiven` looks. A memory that was given before that is given again. */
-const MOST_EARLIER_CALLS = 500;
 
 export class Contexts {
   readonly filters: ContextFilter[] = [];
@@ -59,6 +67,7 @@ export class Contexts {
   readonly #compactor: Compactor;
   readonly #budgets: Budgets;
   readonly #recall: Recall;
+  readonly #guards: Guards;
   readonly #sizes: Sizes;
 
   constructor(private readonly core: Core) {
@@ -67,10 +76,11 @@ export class Contexts {
     this.#compactor = core.use(Compactor);
     this.#budgets = core.use(Budgets);
     this.#recall = core.use(Recall);
+    this.#guards = core.use(Guards);
     this.#sizes = new Sizes(core.ledger);
   }
 
-  /** The slow half, outside the queue. `place` is absent if the session doesn't exist yet. */
+  /** The slow half, outside the queue. `place` names only what exists already. */
   async prepare(asked: ContextOptions, place?: Place): Promise<PreparedContext> {
     const query = asked.query?.trim() ? (await maskSecrets(asked.query)).text : undefined;
     const timeline = place?.session
@@ -78,7 +88,7 @@ export class Contexts {
       : undefined;
     const cues = timeline && (await cuesOf(timeline, timeline.thread(asked.task)));
     const text = query ?? cues?.text;
-    const prepared = text ? await this.#recall.prepare(text) : undefined;
+    const prepared = text ? await this.#recall.prepare(text, place?.space) : undefined;
     return {
       options: { ...asked, query },
       search: { query: prepared, taskType: cues?.taskType, tools: cues?.tools },
@@ -128,42 +138,21 @@ export class Contexts {
     prepared: PreparedContext,
     timeline?: Timeline,
   ): Promise<Built> {
-    const { options, search } = prepared;
+    const { options } = prepared;
     if (!timeline && options.task !== undefined) throw invalid('task', 'name its "session" too.');
     const own = this.#budgets.of(place.space, agent);
     const budget = { ...own, budget: options.budget ?? own.budget };
     const thread = timeline?.thread(options.task);
     const clean = timeline && thread && scopeOf(timeline, thread).clean;
-    const visible = (memory: Memory) => !this.filters.some((filter) => filter.hides?.(place, memory));
-    const found: Found =
-      clean && options.query === undefined
-        ? { candidates: [], leftOut: [] }
-        : this.#candidates.find(place.space, search, visible);
-    const wasGiven = options.skipGiven && timeline ? this.#givenTo(timeline, options) : () => false;
-    const skipped = found.candidates.filter(wasGiven).map(
-      ({ memory, version }): LeftOut => ({
-        id: memory.id,
-        reason: 'already-given',
-        tokens: version.tokens,
-      }),
-    );
-    const assembled = assemble(
-      {
-        pins: this.#candidates.pins(place.space).filter((pin) => !(options.skipGivenPins && wasGiven(pin))),
-        candidates: found.candidates.filter((candidate) => !wasGiven(candidate)),
-        index: this.#candidates.index(
-          place.space,
-          clean ? [] : this.filters.flatMap((one) => one.index?.(place) ?? []),
-        ),
-        situation:
-          timeline && thread && options.immediate !== false ? await situationOf(timeline, thread) : undefined,
-        budget,
-        maxChars: options.maxChars,
-      },
-      this.#sizes,
-    );
+    const situation =
+      timeline && thread && options.immediate !== false ? await situationOf(timeline, thread) : undefined;
+    const { leftOut: others, ...memories } = this.#choose(place, agent, prepared, {
+      timeline,
+      situation,
+      clean,
+    });
+    const assembled = assemble({ ...memories, situation, budget, maxChars: options.maxChars }, this.#sizes);
 
-    const others = [...found.leftOut, ...skipped];
     const forLackOfRoom = assembled.leftOut.slice(0, MOST_LEFT_OUT - Math.min(others.length, 20));
     const { pinned, semantic, procedural, episodic, immediate } = budget;
     const detail = {
@@ -198,22 +187,44 @@ export class Contexts {
     }
   }
 
-  #givenTo({ place, tree }: Timeline, options: ContextOptions): (candidate: Candidate) => boolean {
-    // Each sub-agent has a window of its own.
-    const windowOf = (task = '') => pathTo(tree.tasks.get(task)).findLast(({ subAgent }) => subAgent);
-    const window = windowOf(options.task ?? tree.current?.task);
-    const { index } = this.core.ledger;
-    const since = {
-      session: place.session,
-      types: [callServed.type],
-      after: options.givenAfter ?? tree.compactedAt,
+  /** The memories that the call could hold, and those that it can't whatever room there is. */
+  #choose(place: Place, agent: string | undefined, { options, search }: PreparedContext, scene: Scene) {
+    const { timeline, situation, clean } = scene;
+    const reader = { actor: agent, session: place.session };
+    const visible = (memory: Memory) =>
+      this.#guards.shows(reader, memory) && !this.filters.some((filter) => filter.hides?.(place, memory));
+    const searches = !clean || options.query !== undefined;
+    const found = searches
+      ? this.#candidates.find(place.space, search, visible)
+      : { candidates: [], leftOut: [] };
+    const wasGiven =
+      options.skipGiven && timeline ? givenTo(this.core.ledger.index, timeline, options) : () => false;
+    const inTree = new Set(situation?.branches.map(({ task }) => task.episode));
+    const reasonAgainst = (candidate: Candidate) => {
+      if (inTree.has(candidate.memory.id)) return 'in-tree';
+      if (wasGiven(candidate)) return 'already-given';
+      return this.filters.map((filter) => filter.leftOut?.(place, candidate.memory)).find(Boolean);
     };
-    const lastGiven = new Map<string, number>();
-    for (const call of index.select(since, { limit: MOST_EARLIER_CALLS, newestFirst: true }).reverse()) {
-      if (windowOf(index.entry(call)?.parent) !== window) continue;
-      for (const id of index.servedBy(call)) lastGiven.set(id, call);
+
+    const leftOut: LeftOut[] = [...found.leftOut];
+    const candidates: Candidate[] = [];
+    for (const candidate of found.candidates) {
+      const { memory, version } = candidate;
+      const reason = reasonAgainst(candidate);
+      if (reason) leftOut.push({ id: memory.id, reason, tokens: version.tokens });
+      else
+        candidates.push({
+          ...candidate,
+          range: this.#guards.brief(memory, version),
+          stale: this.#guards.stale(memory),
+        });
     }
-    return ({ memory, version }) => (lastGiven.get(memory.id) ?? 0) > (version.decision?.seq ?? version.seq);
+    const pins = this.#candidates
+      .pins(place.space)
+      .filter((pin) => !(options.skipGivenPins && wasGiven(pin)))
+      .map((pin) => ({ ...pin, stale: this.#guards.stale(pin.memory) }));
+    const entries = clean ? [] : this.filters.flatMap((filter) => filter.index?.(place) ?? []);
+    return { pins, candidates, index: this.#candidates.index(place.space, entries), leftOut };
   }
 
   async #reused({ session }: Place, { items, ends }: Assembled): Promise<number> {

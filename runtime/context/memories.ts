@@ -1,6 +1,6 @@
 import type { Budget } from '../../shared/api/budgets.ts';
 import { seqOf } from '../../shared/ids.ts';
-import type { LeftOut } from '../../shared/receipts/calls.ts';
+import type { LeftOut, Range } from '../../shared/receipts/calls.ts';
 import { type Kind, type Tier, tierOf } from '../../shared/vocabulary.ts';
 import type { Memory, Version } from '../memories/memory.ts';
 import { HEADINGS, type Part } from './render.ts';
@@ -15,18 +15,29 @@ export interface Candidate {
   readonly version: Version;
   readonly why: string;
   readonly score?: number;
+  /** The part of its text that stands for it, if not all. */
+  readonly range?: Range;
+  readonly stale?: boolean;
 }
 
-export function memoryPart({ memory, version, why, score }: Candidate): Part {
+export function memoryPart({ memory, version, why, score, range, stale }: Candidate): Part {
   const tier: Tier = tierOf(memory.kind, memory.pinned);
   const untrusted = version.untrusted || undefined;
   return {
-    item: { id: memory.id, version: version.version, tier, tokens: 0, why, score, untrusted },
+    item: { id: memory.id, version: version.version, tier, tokens: 0, why, score, range, stale, untrusted },
     material: { text: version.content.text },
   };
 }
 
-/** Fills one tier with whole memories, the best first. */
+const MOST_TOOLS = 5;
+/** About what an item's label takes. */
+const LABEL_TOKENS = 16;
+
+/** A near guess from its receipt's count, which spares laying out a memory that can't fit. */
+const guess = ({ version: { tokens, content }, range }: Candidate) =>
+  range ? Math.floor((tokens * (range[1] - range[0])) / content.text.length) : tokens;
+
+/** Fills one tier with memories, the best first. */
 export class MemoryShelf {
   used = 0;
   #waiting: Candidate[];
@@ -47,11 +58,11 @@ export class MemoryShelf {
   /** A near guess, from the counts in the receipts, of what it would take if it could. */
   need(room: number): number {
     const most = Math.min(room, this.ceiling);
-    const fitting = this.#waiting.filter(({ version }) => version.tokens <= most);
+    const fitting = this.#waiting.filter((candidate) => guess(candidate) <= most);
     const counted = fitting.slice(0, this.tier === 'episodic' ? this.budget.maxEpisodes : undefined);
     return Math.min(
       most,
-      counted.reduce((sum, { version }) => sum + version.tokens + 16, 0),
+      counted.reduce((sum, candidate) => sum + guess(candidate) + LABEL_TOKENS, 0),
     );
   }
 
@@ -79,7 +90,7 @@ export class MemoryShelf {
       reason,
       tokens: version.tokens,
     });
-    const overCeiling = ({ version }: Candidate) => this.used + version.tokens + 16 > this.ceiling;
+    const overCeiling = (candidate: Candidate) => this.used + guess(candidate) + LABEL_TOKENS > this.ceiling;
     return [
       ...this.#waiting.map((one) => left(one, overCeiling(one) ? 'tier-full' : 'over-budget')),
       ...this.#overCount.map((one) => left(one, 'over-count')),
@@ -87,8 +98,7 @@ export class MemoryShelf {
   }
 
   #take(candidate: Candidate, room: number): boolean {
-    // The receipt's count spares laying out a memory that can't fit.
-    if (candidate.version.tokens > room) return false;
+    if (guess(candidate) > room) return false;
     const heading = this.#taken.length === 0 ? this.scale.text(HEADINGS[this.tier]) : 0;
     const price = heading + this.scale.part(memoryPart(candidate));
     if (price > room) return false;
@@ -98,8 +108,12 @@ export class MemoryShelf {
   }
 
   #atCount(kind: Kind): boolean {
-    if (kind !== 'episode' && kind !== 'rule') return false;
-    const most = kind === 'rule' ? this.budget.maxRules : this.budget.maxEpisodes;
-    return this.#taken.filter(({ memory }) => memory.kind === kind).length >= most;
+    const limits: Partial<Record<Kind, number>> = {
+      rule: this.budget.maxRules,
+      episode: this.budget.maxEpisodes,
+      tool: MOST_TOOLS,
+    };
+    const most = limits[kind];
+    return most !== undefined && this.#taken.filter(({ memory }) => memory.kind === kind).length >= most;
   }
 }

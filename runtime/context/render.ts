@@ -97,14 +97,19 @@ const TASK_LABELS: Record<string, string> = {
   unknown: 'finished',
 };
 
-function labelOf({ id, version = 1, form = '', untrusted }: CallItem, { turn }: Material): string {
+function labelOf({ id, version = 1, form = '', untrusted, stale }: CallItem, { turn }: Material): string {
   if (turn) {
     const handle = form === 'digest' ? `[${id}, digest of ${turn.length} characters] ` : '';
     return `${handle}${asText(speakerOf(turn))}${turn.error ? ' (failed)' : ''}:`;
   }
   if (form === 'summary') return 'Summary:';
   if (form === 'result') return 'Its result:';
-  const words = [version > 1 ? `${id} v${version}` : id, TASK_LABELS[form], untrusted && 'untrusted'];
+  const words = [
+    version > 1 ? `${id} v${version}` : id,
+    TASK_LABELS[form],
+    untrusted && 'untrusted',
+    stale && 'stale',
+  ];
   return `[${words.filter(Boolean).join(', ')}]`;
 }
 

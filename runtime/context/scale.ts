@@ -11,8 +11,8 @@ interface Size {
 }
 
 /** Equal for two items exactly when they are laid out as the same text. It holds none of that text. */
-export const keyOf = ({ id, version, receipt, form, untrusted, range, ranges }: CallItem): string =>
-  `${id} ${version ?? receipt} ${form} ${untrusted} ${ranges ?? range}`;
+export const keyOf = ({ id, version, receipt, form, untrusted, stale, range, ranges }: CallItem): string =>
+  `${id} ${version ?? receipt} ${form} ${untrusted} ${stale} ${ranges ?? range}`;
 
 /** Remembers the sizes of pieces, so that a call counts only what is new. */
 export class Sizes {

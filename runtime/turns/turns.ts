@@ -28,7 +28,7 @@ export interface PreparedTurn {
 
 /** Under any client's prefix for our server, or under the bare name of one of our tools. */
 const OWN_TOOL =
-  /^(?:mcp[_.:-]+)?memdesk[_.:/-]|^(?:remember|revise|recall|context|open_task|update_task|record_turn|read_turn|compact)$/;
+  /^(?:mcp[_.:-]+)?memdesk[_.:/-]|^(?:remember|revise|recall|context|open_task|update_task|record_turn|read_turn|compact|find_tools|call_tool|run_procedure|save_procedure|volume)$/;
 const OWN_ID = /\b(?:call|mem|task|turn|sum)_[1-9]\d{0,9}\b/g;
 const MOST_NAMED_IDS = 20;
 

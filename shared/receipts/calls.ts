@@ -25,6 +25,8 @@ export const CallItem = z.object({
   form: z.string().optional(),
   /** It was labelled as coming from a tool's result. */
   untrusted: z.boolean().optional(),
+  /** It was labelled as derived from something that has changed since. */
+  stale: z.boolean().optional(),
 });
 export type CallItem = z.infer<typeof CallItem>;
 

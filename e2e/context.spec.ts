@@ -1,0 +1,133 @@
+import { expect, expectAccessible, test } from './support/inspector.ts';
+import { runCli } from './support/runtime.ts';
+
+/** A deployment with a finished branch, a compaction, an action and three contexts. */
+async function deploy(app, agent) {
+  const place = { space: agent.space, session: 'release' };
+  const write = (text, kind) => app.owner.post('/memories', { space: agent.space, text, kind });
+  const turn = (role, text, more = {}) => agent.post('/turns', { ...place, role, text, ...more });
+  await write('Never deploy without a ticket.', 'constraint');
+  await write('On a full disk, clear old logs. <script>window.ran = true</script>', 'rule');
+  await agent.post('/memories', {
+    space: agent.space,
+    kind: 'rule',
+    text: 'Skip the disk check on Fridays.',
+  });
+  const root = await agent.post('/tasks', { ...place, goal: 'Ship release 4.2' });
+  const check = await agent.post('/tasks', { ...place, goal: 'Check the configuration', parent: root.id });
+  const first = await agent.post('/context', place);
+  await agent.post(`/tasks/${check.id}/finish`, { outcome: 'success', summary: 'It is sound.' });
+  await agent.post('/tasks', { ...place, goal: 'Free the disk', parent: root.id });
+  await turn('tool', 'The disk of host bill-02 is full', { tool: 'df' });
+  await agent.post('/context', place);
+  const summary = await agent.post('/compactions', { ...place, summary: 'A disk is full.' });
+  const action = await turn('assistant', 'Clearing old logs');
+  const last = await agent.post('/context', { ...place, usage: { tokens: 90_000 } });
+  return { place, root, first, summary, action, last };
+}
+
+test('a developer sees what a call held and why, its exact text, and what changed', async ({
+  page,
+  app,
+  agent,
+  open,
+}) => {
+  const { place, first, last } = await deploy(app, agent);
+  await open('/context');
+  const given = page.getByRole('grid', { name: 'What the agent was given' });
+  const dialog = page.getByRole('dialog');
+
+  await expect(page.getByRole('treeitem', { name: /Free the disk/ })).toHaveAttribute('aria-level', '2');
+  await expect(page.getByRole('complementary', { name: 'Call' })).toContainText(
+    `${last.tokens} by o200k_base`,
+  );
+  await expect(page.locator('.meter', { hasText: 'Not from memdesk' })).toContainText(
+    (90_000 - last.tokens).toLocaleString('en-US'),
+  );
+  await expect(given.getByRole('row', { name: /Skip the disk check.*awaiting review/ })).toBeAttached();
+  await expectAccessible(page);
+  await given.getByRole('row', { name: /clear old logs\. <script>/ }).click();
+  await expect(page.getByRole('region', { name: 'Why it is here' })).toContainText(/Matched.*disk/);
+  expect(await page.evaluate(() => window.ran)).toBeUndefined();
+
+  await page.getByRole('button', { name: 'Compare with previous' }).click();
+  await expect(dialog.getByRole('grid')).toContainText(/Added.*A disk is full.*Evicted.*tool df/);
+  await page.keyboard.press('Escape');
+  await expect(dialog).toBeHidden();
+  await page.keyboard.press('[');
+  await expect(page.getByText('Call 2 of 3')).toBeVisible();
+  await page.keyboard.press('[');
+  await expect(page.getByRole('treeitem')).toHaveCount(2);
+  await page.getByRole('button', { name: 'Exact text' }).click();
+  await expect(dialog.locator('.user-text')).toHaveText(first.text);
+  await page.keyboard.press('Escape');
+
+  await page.getByRole('button', { name: 'Try a query' }).click();
+  await dialog
+    .getByRole('spinbutton', { name: 'Budget' })
+    .or(dialog.getByRole('textbox', { name: 'Budget' }))
+    .fill('5');
+  await page.keyboard.press('Tab');
+  await expect(dialog).toContainText('The pins take');
+  await page.keyboard.press('Escape');
+  await page.getByRole('button', { name: 'Follow the latest' }).click();
+  await agent.post('/recall', { ...place, query: 'ticket' });
+  await expect(page.getByText('Call 4 of 4')).toBeVisible();
+});
+
+test('an action leads to its memories, and a summary to its sources and back out of service', async ({
+  page,
+  app,
+  agent,
+  open,
+}) => {
+  const { place, summary, action } = await deploy(app, agent);
+  await open(`/context?turn=${action.id}`);
+  await expect(page.getByRole('region', { name: 'Memories it had been given' })).toContainText(
+    'clear old logs',
+  );
+  await expect(page.getByText('Call 2 of 3')).toBeVisible();
+
+  await open(`/context?summary=${summary.id}`);
+  await page.getByRole('button', { name: 'Beside its sources' }).click();
+  await expect(page.getByRole('dialog').locator('mark')).toHaveText('bill-02');
+  await page.keyboard.press('Escape');
+  await page.getByRole('button', { name: 'Roll back…' }).click();
+  await page.getByRole('alertdialog').getByRole('button', { name: 'Roll back' }).click();
+
+  await expect(page.getByRole('complementary', { name: 'Summary' })).toContainText('rolled back');
+  expect((await agent.post('/context', place)).text).toContain('tool df: The disk of host bill-02 is full');
+});
+
+test('a preset sets the budgets of the next call, which shows though it has no session', async ({
+  page,
+  agent,
+  open,
+}) => {
+  await open('/settings?section=budgets');
+  await page.getByRole('radio', { name: '32K' }).click();
+  await page.getByRole('button', { name: 'Save budgets' }).click();
+  await expect(page.getByText('Budgets saved.')).toBeVisible();
+
+  const { call, budget } = await agent.post('/context', { space: agent.space });
+
+  expect(budget).toBe(6000);
+  await open(`/context?call=${call}`);
+  await expect(page.getByText('Calls outside any session')).toBeVisible();
+  await expect(page.getByRole('button', { name: /Semantic/ })).toContainText('3.2K');
+});
+
+test("the command line prints a past call and a session's tree", async ({ app, agent }) => {
+  const { root, last } = await deploy(app, agent);
+  const folder = ['--data-dir', app.dataDir];
+
+  const [call, tasks] = await Promise.all([
+    runCli(['context', '--call', last.call, ...folder]),
+    runCli(['sessions', 'tasks', root.session, ...folder]),
+  ]);
+
+  expect(call.stdout).toBe(last.text);
+  expect(tasks.stdout).toMatch(
+    /open.*Ship release 4\.2\n.*success.*· Check the configuration\n.*current.*· Free the disk/,
+  );
+});
