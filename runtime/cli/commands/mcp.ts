@@ -1,22 +1,41 @@
-import type { Command } from 'commander';
-import { type AppOptions, addFolderOptions, dataDirOf, tokenOption, wholeNumber } from '../options.ts';
+import { type Command, Option } from 'commander';
+import { enterProject } from '../../../shared/api/hooks.ts';
+import { projectRoot } from '../../projects/root.ts';
+import { type AgentTokenOptions, addAgentTokenOptions, agentToken } from '../agent-token.ts';
+import { ensureRuntime } from '../background.ts';
+import { connectTo } from '../connection.ts';
+import { type AppOptions, addFolderOptions, dataDirOf, wholeNumber } from '../options.ts';
+
+interface Options extends AppOptions, AgentTokenOptions {
+  space?: string;
+  project?: boolean;
+}
+
+async function serveMcp(options: Options): Promise<void> {
+  const token = () => agentToken(options);
+  const locate = () => ensureRuntime(dataDirOf(options), options.port);
+  // Without a token, nothing should be started.
+  token();
+
+  async function inProject(meta: Record<string, unknown>) {
+    const toolUse = meta['claudecode/toolUseId'];
+    const asked = {
+      project: projectRoot(process.cwd()),
+      toolUse: typeof toolUse === 'string' ? toolUse : undefined,
+    };
+    return connectTo(await locate(), token()).call(enterProject, asked);
+  }
+  const inSpace = options.space === undefined ? undefined : async () => ({ space: options.space });
+
+  const { serveBridge } = await import('../../mcp/bridge.ts');
+  await serveBridge({ locate, token, defaults: options.project ? inProject : inSpace });
+}
 
 export default function addMcp(program: Command): void {
-  addFolderOptions(program.command('mcp'))
+  addAgentTokenOptions(addFolderOptions(program.command('mcp')))
     .description('serve MCP on stdio, starting the runtime in the background if none runs')
-    .addOption(tokenOption("the agent's token"))
+    .option('--space <space>', 'the space of a tool call that names none (default: default)')
+    .addOption(new Option('--project', "use the space and session of Claude Code's hooks").conflicts('space'))
     .option('--port <number>', 'the port for a runtime that it has to start', wholeNumber(0, 65535))
-    .action(async (options: AppOptions & { token?: string }) => {
-      // Falling back to owner.token would let the agent write with no review.
-      if (!options.token) {
-        throw new Error(
-          "Give the agent's token in MEMDESK_TOKEN. Create an agent on the Agents screen to get one.",
-        );
-      }
-      const [{ serveBridge }, { ensureRuntime }] = await Promise.all([
-        import('../../mcp/bridge.ts'),
-        import('../background.ts'),
-      ]);
-      await serveBridge(() => ensureRuntime(dataDirOf(options), options.port), options.token);
-    });
+    .action(serveMcp);
 }

@@ -1,0 +1,41 @@
+import { paginate } from '../../shared/api/fields.ts';
+import * as api from '../../shared/api/hooks.ts';
+import { Connections } from '../connect/connections.ts';
+import type { Core } from '../core/core.ts';
+import { type Capability, handle } from '../core/handler.ts';
+import { countTokens } from '../core/tokens.ts';
+import { Projects } from '../projects/projects.ts';
+import { Hooks } from './hooks.ts';
+import { findUngoverned, importName, readFound } from './ungoverned.ts';
+
+export default function hooksCapability(core: Core): Capability {
+  const hooks = core.use(Hooks);
+  const projects = core.use(Projects);
+  const connections = core.use(Connections);
+
+  /** Nothing is looked for unless a person has connected Claude Code, and only in the home that they named. */
+  function ungovernedIn(space: string) {
+    const home = connections.homeOf('claude-code');
+    const project = projects.folderOf(space);
+    return home && project ? findUngoverned(home, project) : [];
+  }
+
+  return {
+    handlers: [
+      handle(api.handleHook, (event, caller) => hooks.handle(event, caller)),
+      handle(api.enterProject, ({ project, toolUse }, caller) => hooks.place(project, toolUse, caller)),
+      handle(api.listUngovernedFiles, (input) =>
+        paginate(ungovernedIn(input.space), input, (file) => ({
+          ...file,
+          tokens: countTokens(readFound(file)),
+        })),
+      ),
+      handle(api.readUngovernedFiles, (input) =>
+        paginate(ungovernedIn(input.space), input, (file) => ({
+          name: importName(file),
+          text: readFound(file),
+        })),
+      ),
+    ],
+  };
+}

@@ -1,0 +1,29 @@
+// Hooks load this on every call, so it imports next to nothing.
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+
+const real = (path: string) => (existsSync(path) ? realpathSync.native(path) : resolve(path));
+
+/** A linked work tree belongs to the repository that it was made from. */
+function mainTree(folder: string): string {
+  const marker = join(folder, '.git');
+  if (!statSync(marker).isFile()) return folder;
+  const main = /^gitdir: (.+)[\\/]\.git[\\/]worktrees[\\/][^\\/]+$/.exec(
+    readFileSync(marker, 'utf8').trim(),
+  )?.[1];
+  return main ? real(resolve(folder, main)) : folder;
+}
+
+/**
+ * The project that Claude Code works on: its Git repository, or else the folder that it was started in.
+ * A repository at the home folder holds dotfiles, and would make one project of all.
+ */
+export function projectRoot(workingFolder: string): string {
+  const start = real(process.env.CLAUDE_PROJECT_DIR || workingFolder);
+  const home = real(homedir());
+  for (let folder = start; folder !== home && folder !== dirname(folder); folder = dirname(folder)) {
+    if (existsSync(join(folder, '.git'))) return mainTree(folder);
+  }
+  return start;
+}

@@ -1,0 +1,87 @@
+import { z } from 'zod';
+import { PROGRAM_NAMES } from '../programs.ts';
+import { Named, NoInput, SpaceRef } from './fields.ts';
+import { access, operation } from './operation.ts';
+
+export const Program = z.enum(PROGRAM_NAMES);
+
+const Folder = z.string().min(1).max(4096);
+
+/** Where programs keep their settings. The CLI sends its own; otherwise the runtime's environment decides. */
+export const Home = z.strictObject({
+  folder: Folder,
+  /** `APPDATA`, `XDG_CONFIG_HOME` or `Library/Application Support`. */
+  config: Folder,
+  /** `CLAUDE_CONFIG_DIR` */
+  claude: Folder.optional(),
+  /** `CODEX_HOME` */
+  codex: Folder.optional(),
+});
+export type Home = z.infer<typeof Home>;
+
+/** It shows memdesk's own entries only, since the rest of such a file often holds secrets. */
+export const FileChange = z.object({
+  file: z.string(),
+  change: z.enum(['create', 'edit', 'remove', 'none']),
+  entries: z.string().optional(),
+  backup: z.string().optional(),
+});
+export type FileChange = z.infer<typeof FileChange>;
+
+export const ConnectionView = z.object({
+  program: Program,
+  /** Present while it is connected. */
+  agent: Named.optional(),
+  files: z.array(z.string()),
+});
+export type ConnectionView = z.infer<typeof ConnectionView>;
+
+const Target = z.strictObject({ program: Program, home: Home.optional() });
+/** With no `space`, Claude Code gets one for each project, and any other program gets `default`. */
+const Request = Target.extend({ space: SpaceRef.optional() });
+
+export const listConnections = operation({
+  method: 'GET',
+  path: '/connections',
+  summary: 'List the programs that memdesk can connect, and which are connected',
+  roles: access.owner,
+  effect: 'read',
+  input: NoInput,
+  output: z.object({ items: z.array(ConnectionView) }),
+});
+
+export const previewConnection = operation({
+  method: 'POST',
+  path: '/connections/{program}/preview',
+  summary: "Show what connecting would change in a program's settings",
+  roles: access.owner,
+  effect: 'read',
+  input: Request,
+  output: z.object({ changes: z.array(FileChange) }),
+});
+
+export const connectProgram = operation({
+  method: 'POST',
+  path: '/connections/{program}/connect',
+  summary: "Make an agent for a program, add memdesk to the program's settings, and test the link",
+  roles: access.owner,
+  effect: 'write',
+  input: Request,
+  output: z.object({
+    agent: Named,
+    changes: z.array(FileChange),
+    link: z.object({ ok: z.boolean(), detail: z.string() }),
+    /** The program can run commands, and `owner.token` is there for it to read. */
+    ownerTokenExposed: z.boolean(),
+  }),
+});
+
+export const disconnectProgram = operation({
+  method: 'POST',
+  path: '/connections/{program}/disconnect',
+  summary: "Take memdesk out of a program's settings, and revoke its agent",
+  roles: access.owner,
+  effect: 'write',
+  input: Target,
+  output: z.object({ revoked: Named.optional(), changes: z.array(FileChange) }),
+});

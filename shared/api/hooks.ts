@@ -1,0 +1,85 @@
+import { z } from 'zod';
+import { HOOK_EVENTS } from '../programs.ts';
+import { Id, Name, page, paging } from './fields.ts';
+import { access, operation } from './operation.ts';
+
+const ProjectFolder = z
+  .string()
+  .max(4096)
+  .regex(/^([A-Za-z]:)?[\\/]/, 'must be an absolute path');
+
+/** One of Claude Code's events, as `memdesk hook` passes it on. */
+export const HookEvent = z.strictObject({
+  event: z.enum(HOOK_EVENTS),
+  project: ProjectFolder,
+  session: Name,
+  /** Why the session starts: `startup`, `resume`, `clear`, `compact` or `fork`. */
+  source: Name.optional(),
+  /** The prompt, the tool's result, the last reply or the compaction's summary. */
+  text: z.string().optional(),
+  tool: Name.optional(),
+  arguments: z.json().optional(),
+  toolUse: Name.optional(),
+  subAgent: z.strictObject({ id: Name, type: Name.optional(), prompt: z.string().optional() }).optional(),
+  /** The real size of the last prompt, from the transcript. */
+  promptTokens: z.int().min(0).optional(),
+  model: Name.optional(),
+});
+export type HookEvent = z.infer<typeof HookEvent>;
+
+export const HookReply = z.object({
+  /** For the model. */
+  context: z.string().optional(),
+  /** For the person. */
+  warning: z.string().optional(),
+});
+export type HookReply = z.infer<typeof HookReply>;
+
+export const handleHook = operation({
+  method: 'POST',
+  path: '/hooks/claude-code',
+  summary:
+    "Record one of Claude Code's events in its project's space, and give the context that it calls for",
+  roles: ['agent'],
+  effect: 'call',
+  input: HookEvent,
+  output: HookReply,
+});
+
+export const enterProject = operation({
+  method: 'POST',
+  path: '/hooks/place',
+  summary: "Say in which space and session a tool call of Claude Code's takes place",
+  roles: ['agent'],
+  effect: 'write',
+  input: z.strictObject({ project: ProjectFolder, toolUse: Name.optional() }),
+  output: z.object({ space: z.string(), session: z.string().optional() }),
+});
+
+export const UngovernedFile = z.object({
+  path: z.string(),
+  /** `start`: it is in the window of every session. `demand`: Claude Code reads it when it sees fit. */
+  loads: z.enum(['start', 'demand']),
+  tokens: z.int(),
+});
+export type UngovernedFile = z.infer<typeof UngovernedFile>;
+
+export const listUngovernedFiles = operation({
+  method: 'GET',
+  path: '/ungoverned-files',
+  summary: "List the instruction and memory files that Claude Code reads on its own in a space's project",
+  roles: access.owner,
+  effect: 'read',
+  input: z.strictObject({ space: Id, ...paging }),
+  output: page(UngovernedFile),
+});
+
+export const readUngovernedFiles = operation({
+  method: 'GET',
+  path: '/ungoverned-files/texts',
+  summary: "Read a project's ungoverned files, in order to import them",
+  roles: access.owner,
+  effect: 'read',
+  input: z.strictObject({ space: Id, ...paging, limit: z.int().min(1).max(10).default(10) }),
+  output: page(z.object({ name: z.string(), text: z.string() })),
+});

@@ -1,0 +1,10 @@
+import { z } from 'zod';
+import { NoData, receiptType } from './receipt.ts';
+
+/** Ties a folder to a space, so that the space can be renamed. `name` is the folder. */
+export const projectLinked = receiptType({
+  type: 'project.linked',
+  did: 'gave a project its space',
+  data: NoData,
+  body: { item: 'name', schema: z.object({ name: z.string() }) },
+});
