@@ -1,0 +1,167 @@
+import { useState } from 'react';
+import {
+  type ConnectionView,
+  connectProgram,
+  disconnectProgram,
+  type FileChange,
+  previewConnection,
+} from '../../shared/api/connections.ts';
+import type { OutputOf } from '../../shared/api/operation.ts';
+import { PROGRAMS, type ProgramName } from '../../shared/programs.ts';
+import { useAction, useOperation, useSpace } from '../data/index.ts';
+import { OwnerToken } from '../people/owner-token.tsx';
+import {
+  Button,
+  Callout,
+  CodeBlock,
+  Confirm,
+  Dialog,
+  FormDialog,
+  Loading,
+  Select,
+  toast,
+} from '../ui/index.ts';
+import styles from './connect.module.css';
+
+interface Props {
+  program: ProgramName;
+  onClose: () => void;
+}
+
+const PLANNED = { create: 'Creates', edit: 'Adds to', remove: 'Removes', none: 'Already set up in' };
+const DONE = { create: 'Created', edit: 'Changed', remove: 'Removed', none: 'Already set up in' };
+
+const Path = ({ path }: { path: string }) => <code className={styles.path}>{path}</code>;
+
+function PlannedChange({ change, file, entries = '' }: FileChange) {
+  return (
+    <div className={styles.change}>
+      <p>
+        {PLANNED[change]} <Path path={file} />
+      </p>
+      {change !== 'none' && <CodeBlock label={`the entries for ${file}`} text={entries} nowrap />}
+    </div>
+  );
+}
+
+function Connected({ program, onClose, result }: Props & { result: OutputOf<typeof connectProgram> }) {
+  const { title } = PROGRAMS[program];
+  const { link, changes, ownerTokenExposed } = result;
+  return (
+    <Dialog
+      wide
+      title={link.ok ? `${title} is connected` : `${title} is set up, but can't reach memdesk`}
+      onClose={onClose}
+      footer={
+        <Button variant="primary" onPress={onClose}>
+          Done
+        </Button>
+      }
+    >
+      <Callout tone={link.ok ? 'good' : 'danger'}>
+        {link.detail} {link.ok && `Restart ${title} to use them.`}
+      </Callout>
+      {changes.map(({ change, file, backup }) => (
+        <div key={file}>
+          <p>
+            {DONE[change]} <Path path={file} />
+          </p>
+          {backup && (
+            <p className="muted">
+              Its backup is <Path path={backup} />
+            </p>
+          )}
+        </div>
+      ))}
+      {ownerTokenExposed && <OwnerToken />}
+    </Dialog>
+  );
+}
+
+export function ConnectDialog({ program, onClose }: Props) {
+  const { title } = PROGRAMS[program];
+  const current = useSpace();
+  const hasProjects = program === 'claude-code';
+  const [spaces, setSpaces] = useState<'projects' | 'current'>(hasProjects ? 'projects' : 'current');
+  const request = { program, space: spaces === 'current' ? current.id : undefined };
+  const preview = useOperation(previewConnection, request, { live: false, keepPrevious: true });
+  const connect = useAction(connectProgram, { quiet: true });
+  const [result, setResult] = useState<OutputOf<typeof connectProgram>>();
+  if (result) return <Connected program={program} onClose={onClose} result={result} />;
+  return (
+    <FormDialog
+      wide
+      title={`Connect ${title}`}
+      submitLabel="Connect"
+      action={connect}
+      isDisabled={!preview.data}
+      onSubmit={() => connect.run(request).then(setResult)}
+      onClose={onClose}
+    >
+      <p>
+        This makes an agent for {title}
+        {hasProjects ? (
+          ', with hooks that give it your pins and record its prompts and tool calls'
+        ) : (
+          <>
+            {' '}
+            in the space <bdi className={styles.name}>{current.name}</bdi>
+          </>
+        )}
+        . Its token stays in the data folder. The rest of each file is kept, and so is a backup.
+      </p>
+      {hasProjects && (
+        <Select
+          label="Where it keeps its memory"
+          width={320}
+          value={spaces}
+          onChange={setSpaces}
+          options={[
+            { value: 'projects', label: 'A space for each project' },
+            { value: 'current', label: `Only in ${current.name}` },
+          ]}
+        />
+      )}
+      {preview.error && (
+        <Callout tone="danger" actions={<Button onPress={() => preview.refetch()}>Try again</Button>}>
+          {preview.error.message}
+        </Callout>
+      )}
+      {preview.isLoading && <Loading />}
+      {preview.data?.changes.map((change) => (
+        <PlannedChange key={change.file} {...change} />
+      ))}
+    </FormDialog>
+  );
+}
+
+export function DisconnectDialog({
+  connection,
+  onClose,
+}: {
+  connection: ConnectionView;
+  onClose: () => void;
+}) {
+  const { program, files } = connection;
+  const { title } = PROGRAMS[program];
+  const disconnect = useAction(disconnectProgram, { quiet: true });
+  async function submit() {
+    if (!(await disconnect.run({ program }))) return;
+    toast(`${title} is disconnected`);
+    onClose();
+  }
+  return (
+    <Confirm
+      title={`Disconnect ${title}?`}
+      submitLabel="Disconnect"
+      action={disconnect}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      <p>Its agent is revoked, and its memories stay. memdesk's entries are taken out of:</p>
+      {files.map((file) => (
+        <Path key={file} path={file} />
+      ))}
+    </Confirm>
+  );
+}
