@@ -8,6 +8,8 @@ export const ROUTES_FOR_PEOPLE = {
     POST /spaces, PATCH /spaces/{id}, PUT /budgets/{id}, PUT /policy, PUT /embeddings,
     PUT /model, DELETE /model, POST /model/test, GET /backups, POST /backups,
     POST /people, PATCH /people/{id}, POST /people/{id}/revoke, POST /owner-token/remove, POST /owner-token/restore,
+    GET /connections, POST /connections/{program}/preview, POST /connections/{program}/connect,
+    POST /connections/{program}/disconnect, GET /ungoverned-files, GET /ungoverned-files/texts,
     POST /holds/{id}/release, PUT /spaces/{id}/purge-policy, PUT /spaces/{id}/retention`,
   reviewer: `
     POST /memories/{id}/approve, POST /memories/{id}/reject, POST /memories/{id}/pin, POST /memories/{id}/unpin,
@@ -64,6 +66,19 @@ export const ROUTES_FOR_AGENTS = {
   'POST /turns/{id}/read': [ALL, ({ turn }) => ({ id: turn })],
   'POST /compactions': [WRITERS, ({ space, session }) => ({ space, session })],
   'POST /summaries/{id}/rollback': [WRITERS, ({ summary }) => ({ id: summary })],
+  'POST /memory-tool': [WRITERS, ({ space }) => ({ space, input: { command: 'view', path: '/memories' } })],
+  'POST /store/put': [WRITERS, ({ space }) => ({ space, namespace: ['a'], key: 'b', json: '{}' })],
+  'POST /store/delete': [WRITERS, ({ space }) => ({ space, namespace: ['a'], key: 'b' })],
+  'POST /store/get': [ALL, ({ space }) => ({ space, namespace: ['a'], key: 'b' })],
+  'POST /store/search': [ALL, ({ space }) => ({ space, namespace: [] })],
+  'POST /store/namespaces': [ALL, ({ space }) => ({ space })],
+  'POST /runs/before-model': [WRITERS, ({ space, session }) => ({ space, session, prompt: 'vault' })],
+  'POST /runs/after-model': [WRITERS, ({ space, session }) => ({ space, session, done: true })],
+  'POST /hooks/place': [WRITERS, ({ space }) => ({ space, project: '/app' })],
+  'POST /hooks/claude-code': [
+    WRITERS,
+    ({ space, session }) => ({ space, session, project: '/app', event: 'SessionStart' }),
+  ],
   'POST /sessions/rewind': [WRITERS, ({ turn }) => ({ to: turn })],
   'POST /sessions/branch': [WRITERS, ({ turn }) => ({ from: turn, handle: 'a branch' })],
 };

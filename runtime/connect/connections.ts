@@ -18,6 +18,7 @@ import type { Caller } from '../core/handler.ts';
 import { named } from '../core/names.ts';
 import type { Transaction } from '../ledger/contract.ts';
 import { Projects } from '../projects/projects.ts';
+import { Spaces } from '../spaces/spaces.ts';
 import { apply, changeOf, planAdding, planRemoving, remember } from './changes.ts';
 import { ownHome } from './home.ts';
 import { testLink } from './link.ts';
@@ -32,6 +33,7 @@ export class Connections {
   readonly #records: ConnectionRecords;
   readonly #actors: Actors;
   readonly #agents: Agents;
+  readonly #spaces: Spaces;
   readonly #projects: Projects;
 
   constructor(core: Core) {
@@ -39,6 +41,7 @@ export class Connections {
     this.#records = new ConnectionRecords(core.environment.dataDir);
     this.#actors = core.use(Actors);
     this.#agents = core.use(Agents);
+    this.#spaces = core.use(Spaces);
     this.#projects = core.use(Projects);
   }
 
@@ -63,10 +66,10 @@ export class Connections {
 
   async connect(request: Request, { actor, write }: Caller): Promise<OutputOf<typeof connectProgram>> {
     const { program } = request;
-    const setup = this.#setup(request);
     // A file that can't be edited is refused before an agent is made.
     this.preview(request);
     const { id, token } = await write((tx) => this.#ensureAgent(tx, actor, request));
+    const setup = this.#setup(request);
     const earlier = this.#records.read(program)?.files ?? [];
     this.#records.writeToken(program, token);
     this.#records.write(program, { agent: id, home: setup.home, files: earlier });
@@ -100,7 +103,9 @@ export class Connections {
 
   #setup({ program, home = ownHome(), space }: Request): Setup {
     const { dataDir } = this.#environment;
-    return { program, home, space, dataDir, tokenFile: this.#records.tokenFile(program) };
+    // By its id, so that the settings outlive a new name.
+    const id = space === undefined ? undefined : this.#spaces.find(space);
+    return { program, home, space: id ?? space, dataDir, tokenFile: this.#records.tokenFile(program) };
   }
 
   #agentOf(program: ProgramName): Actor | undefined {

@@ -23,16 +23,17 @@ export interface StdioServer {
   readonly env?: Record<string, string>;
 }
 
-const commandOf = (name: string, { dataDir, tokenFile }: Setup, ...more: string[]) =>
-  selfCommand(name, '--data-dir', dataDir, '--token-file', tokenFile, ...more);
+function commandOf(name: string, { dataDir, tokenFile, space }: Setup, ...more: string[]) {
+  const inSpace = space === undefined ? [] : [`--space=${space}`];
+  return selfCommand(name, '--data-dir', dataDir, '--token-file', tokenFile, ...inSpace, ...more);
+}
 
 /** Every program gets stdio: the bridge finds the runtime on any port, and starts it if none runs. */
 export function serverOf(setup: Setup): StdioServer {
-  const inSpace = setup.space === undefined ? [] : [`--space=${setup.space}`];
   const { env, ...server } = commandOf(
     'mcp',
     setup,
-    ...(setup.program === 'claude-code' ? ['--project'] : inSpace),
+    ...(setup.program === 'claude-code' ? ['--project'] : []),
   );
   return Object.keys(env).length > 0 ? { ...server, env } : server;
 }

@@ -23,7 +23,7 @@ export default function hooksCapability(core: Core): Capability {
   return {
     handlers: [
       handle(api.handleHook, (event, caller) => hooks.handle(event, caller)),
-      handle(api.enterProject, ({ project, toolUse }, caller) => hooks.place(project, toolUse, caller)),
+      handle(api.enterProject, (input, caller) => hooks.place(input, caller)),
       handle(api.listUngovernedFiles, (input) =>
         paginate(ungovernedIn(input.space), input, (file) => ({
           ...file,

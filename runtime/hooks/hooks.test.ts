@@ -203,8 +203,7 @@ test('only an agent that a person connected for it makes spaces, and none takes 
   const { session, space } = await project('work/secret');
   const other = await app.agent();
   const spaces = (await app.owner.get('/spaces')).items;
-  const place = await other.post('/hooks/place', { project: '/somewhere/new' });
-  expect(place).toEqual({ space: spaces.find(({ name }) => name === other.space).id });
+  expect((await other.send('POST', '/hooks/place', { project: '/somewhere/new' })).status).toBe(403);
   expect((await app.owner.get('/spaces')).total).toBe(spaces.length);
 
   const [claude] = (await app.owner.get('/agents')).items;

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import type { HookEvent, HookReply } from '../../shared/api/hooks.ts';
+import type { HookEvent, HookReply, Whereabouts } from '../../shared/api/hooks.ts';
 import type { Actor } from '../actors/actor.ts';
 import { Compactor } from '../compaction/compactor.ts';
 import type { Core } from '../core/core.ts';
@@ -43,16 +43,16 @@ export class Hooks {
     this.#compactor = core.use(Compactor);
   }
 
-  async place(project: string, toolUse: string | undefined, { actor, write }: Caller) {
+  async place({ toolUse, ...whereabouts }: Whereabouts & { toolUse?: string }, { actor, write }: Caller) {
     return (
       this.#toolUses.get(`${actor.id} ${toolUse}`) ?? {
-        space: await this.#projects.enter(actor, project, write),
+        space: await this.#projects.enter(actor, whereabouts, write),
       }
     );
   }
 
   async handle(event: HookEvent, { actor, write }: Caller): Promise<HookReply> {
-    const asked = { space: await this.#projects.enter(actor, event.project, write), session: event.session };
+    const asked = { space: await this.#projects.enter(actor, event, write), session: event.session };
     const place = await write((tx) => this.#sessions.enter(tx, actor, asked));
     const scene = { event, actor, place, write };
     switch (event.event) {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Whereabouts } from '../../shared/api/hooks.ts';
 import { forbidden } from '../../shared/problem.ts';
 import { agentChanged } from '../../shared/receipts/directory.ts';
 import { projectLinked } from '../../shared/receipts/projects.ts';
@@ -41,10 +42,10 @@ export class Projects {
     this.#settings.set(tx, PER_PROJECT, allowed || undefined, agent);
   }
 
-  /** The space in which an agent works on a folder. One without spaces for projects works in its first space. */
-  async enter(agent: Actor, folder: string, write: Write): Promise<string> {
-    if (!this.#settings.get(PER_PROJECT, agent.id))
-      return this.#spaces.require(agent, [...(agent.spaces ?? [])][0]);
+  /** The space in which an agent works on a folder. For one that may not have a space per project, it is `default`. */
+  async enter(agent: Actor, { project: folder, space: named }: Whereabouts, write: Write): Promise<string> {
+    if (named !== undefined || !this.#settings.get(PER_PROJECT, agent.id))
+      return this.#spaces.require(agent, named);
     const linked = () => this.#byFolder.get(folder)?.space;
     const space = linked() ?? (await write((tx) => linked() ?? this.#link(tx, agent, folder)));
     if (reaches(agent, space)) return space;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { HOOK_EVENTS } from '../programs.ts';
-import { Id, Name, page, paging } from './fields.ts';
+import { Id, Name, page, paging, SpaceRef } from './fields.ts';
 import { access, operation } from './operation.ts';
 
 const ProjectFolder = z
@@ -8,10 +8,13 @@ const ProjectFolder = z
   .max(4096)
   .regex(/^([A-Za-z]:)?[\\/]/, 'must be an absolute path');
 
+/** A `space` goes before the project's own. */
+const Whereabouts = z.strictObject({ project: ProjectFolder, space: SpaceRef.optional() });
+export type Whereabouts = z.infer<typeof Whereabouts>;
+
 /** One of Claude Code's events, as `memdesk hook` passes it on. */
-export const HookEvent = z.strictObject({
+export const HookEvent = Whereabouts.extend({
   event: z.enum(HOOK_EVENTS),
-  project: ProjectFolder,
   session: Name,
   /** Why the session starts: `startup`, `resume`, `clear`, `compact` or `fork`. */
   source: Name.optional(),
@@ -40,7 +43,7 @@ export const handleHook = operation({
   path: '/hooks/claude-code',
   summary:
     "Record one of Claude Code's events in its project's space, and give the context that it calls for",
-  roles: ['agent'],
+  roles: access.writers,
   effect: 'call',
   input: HookEvent,
   output: HookReply,
@@ -50,9 +53,9 @@ export const enterProject = operation({
   method: 'POST',
   path: '/hooks/place',
   summary: "Say in which space and session a tool call of Claude Code's takes place",
-  roles: ['agent'],
+  roles: access.writers,
   effect: 'write',
-  input: z.strictObject({ project: ProjectFolder, toolUse: Name.optional() }),
+  input: Whereabouts.extend({ toolUse: Name.optional() }),
   output: z.object({ space: z.string(), session: z.string().optional() }),
 });
 

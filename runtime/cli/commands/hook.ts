@@ -8,7 +8,7 @@ import { readEvent } from '../../hooks/input.ts';
 import { type AgentTokenOptions, addAgentTokenOptions, agentToken } from '../agent-token.ts';
 import { addFolderOptions, dataDirOf, type FolderOptions } from '../options.ts';
 
-type Options = FolderOptions & AgentTokenOptions;
+type Options = FolderOptions & AgentTokenOptions & { space?: string };
 
 /** Claude Code gives the end of a session 1.5 seconds. The runtime finishes the work either way. */
 const patience = ({ event }: HookEvent) => (event === 'SessionEnd' ? 1000 : 8000);
@@ -43,7 +43,7 @@ async function ask(event: HookEvent, options: Options): Promise<HookReply> {
 async function runHook(options: Options): Promise<object> {
   try {
     const event = readEvent(await readAll(process.stdin));
-    const { context, warning } = event ? await ask(event, options) : {};
+    const { context, warning } = event ? await ask({ ...event, space: options.space }, options) : {};
     return {
       systemMessage: warning && `memdesk: ${warning}`,
       hookSpecificOutput: context ? { hookEventName: event?.event, additionalContext: context } : undefined,
@@ -58,5 +58,6 @@ export default function addHook(program: Command): void {
     .description(
       'handle one event of Claude Code\'s, read from standard input ("memdesk connect claude-code" sets it up)',
     )
+    .option('--space <space>', "the space (default: the project's own)")
     .action(async (options: Options) => console.log(JSON.stringify(await runHook(options))));
 }

@@ -1,4 +1,4 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import { enterProject } from '../../../shared/api/hooks.ts';
 import { projectRoot } from '../../projects/root.ts';
 import { type AgentTokenOptions, addAgentTokenOptions, agentToken } from '../agent-token.ts';
@@ -21,6 +21,7 @@ async function serveMcp(options: Options): Promise<void> {
     const toolUse = meta['claudecode/toolUseId'];
     const asked = {
       project: projectRoot(process.cwd()),
+      space: options.space,
       toolUse: typeof toolUse === 'string' ? toolUse : undefined,
     };
     return connectTo(await locate(), token()).call(enterProject, asked);
@@ -35,7 +36,7 @@ export default function addMcp(program: Command): void {
   addAgentTokenOptions(addFolderOptions(program.command('mcp')))
     .description('serve MCP on stdio, starting the runtime in the background if none runs')
     .option('--space <space>', 'the space of a tool call that names none (default: default)')
-    .addOption(new Option('--project', "use the space and session of Claude Code's hooks").conflicts('space'))
+    .option('--project', "use the space and session of Claude Code's hooks")
     .option('--port <number>', 'the port for a runtime that it has to start', wholeNumber(0, 65535))
     .action(serveMcp);
 }
