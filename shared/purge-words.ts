@@ -45,14 +45,14 @@ export const copyInWords = ({ kind, type }: CopyView): string =>
 export const checkInWords = ({ check: { keysDestroyed, stillOpen } }: PurgeStatement): string =>
   stillOpen === 0
     ? `${plural(keysDestroyed, 'key')} destroyed; nothing that they sealed opens`
-    : `${plural(stillOpen, 'body', 'bodies')} can still be read`;
+    : `${plural(stillOpen, 'key is', 'keys are')} on disk again; restart memdesk to overwrite them`;
 
 export function keptInWords({ kept }: PurgeStatement): string[] {
   return [
     ...kept.holds.map(({ hold, count }) => `${plural(count, 'item')} under legal ${hold.replace('_', ' ')}`),
     kept.spared > 0 && `${plural(kept.spared, 'item')} that the operator left out`,
     kept.unpurgeable > 0 &&
-      `${plural(kept.unpurgeable, 'setting or hold', 'settings or holds')} with the text`,
+      `${plural(kept.unpurgeable, 'legal hold')} with the text in its own name or scope`,
     kept.unreadable > 0 && `${plural(kept.unreadable, 'damaged item')} that could not be searched`,
   ].filter((line) => line !== false);
 }

@@ -43,7 +43,7 @@ function Certificate({ id, count, certificate }: PurgeResult) {
           <Fact label="Asked for by">{requestedBy && <bdi>{requestedBy.name}</bdi>}</Fact>
           <Fact label={requestedBy ? 'Confirmed by' : 'By'}>
             <bdi>{by.name}</bdi>
-            {by.role && ` (${by.role})`}, <Time at={statement.at} format="second" />
+            {by.role && by.role !== by.name && ` (${by.role})`}, <Time at={statement.at} format="second" />
           </Fact>
           <Fact label="Reason">
             {reason ? <UserText text={reason} /> : trigger === 'retention' && 'Retention'}

@@ -24,13 +24,14 @@ function Marks({ item }: { item: PlanItem }) {
       {why !== 'masked' && why !== 'expired' && (
         <Tag tone={why === 'derived' ? 'warning' : 'neutral'}>{WHY[why]}</Tag>
       )}
+      {item.planned && <Tag>will be destroyed</Tag>}
+      {item.item === 'kept' && <Tag tone="danger">can never be purged</Tag>}
       {hold && <Tag tone="danger">legal hold: {hold.name}</Tag>}
     </>
   );
 }
 
-export const textOf = ({ item, kind, text }: PlanItem): string =>
-  item === 'kept' ? `A ${kind} contains the text, and can never be purged.` : text || '(unreadable)';
+export const textOf = ({ text }: PlanItem): string => text || '(unreadable)';
 
 export function ItemRow({ item, lead, mark }: { item: PlanItem; lead?: ReactNode; mark?: ReactNode }) {
   const line = <UserLine text={textOf(item)} />;

@@ -49,7 +49,7 @@ function Group({ group, preview, onToggle, onShown }: GroupProps) {
   }, [list.data, list.isPlaceholderData, onShown]);
 
   const tick = (item: PlanItem) =>
-    item.hold || item.item === 'kept' || !onToggle ? undefined : (
+    item.hold || item.planned || item.item === 'kept' || !onToggle ? undefined : (
       <Checkbox
         aria-label={`Destroy: ${excerpt(textOf(item), 80)}`}
         isSelected={group === 'destroy'}

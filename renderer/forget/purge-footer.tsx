@@ -56,7 +56,7 @@ function ConfirmPurge({
   onReason,
   onClose,
 }: Props & { onClose: () => void }) {
-  const { request, needsSecondPerson, held } = preview;
+  const { request, needsSecondPerson, held, pinned } = preview;
   const go = useGo();
   const asking = useAction(requestPurge);
   const [fingerprint, setFingerprint] = useState(request?.fingerprint ?? false);
@@ -83,6 +83,7 @@ function ConfirmPurge({
     >
       <p>
         This destroys <strong>{tallyInWords(preview.tally)}</strong>, in every version, for good.
+        {pinned > 0 && ` ${plural(pinned, 'pin leaves', 'pins leave')} every context.`}
         {held > 0 && ` A legal hold keeps ${plural(held, 'other item')}.`}
         {onlyAsks && ' Another owner or operator must confirm it first.'}
       </p>
@@ -112,7 +113,7 @@ export function PurgeFooter(props: Props) {
 
   async function drop() {
     if (!(await decline.run({ id: preview.plan }))) return;
-    toast('Nothing was purged.');
+    toast(isOwnRequest ? 'The request was withdrawn.' : 'The request was declined.');
     go(places.start);
   }
 

@@ -35,9 +35,14 @@ function Due({ due, onMore }: { due: RetentionPreview; onMore?: () => void }) {
         <Stat value={due.archive} label="to archive" />
         <Stat
           value={pinned + held + quarantined}
-          label={`spared: ${pinned} pinned, ${held} held, ${quarantined} quarantined`}
+          label="old enough, but spared"
         />
       </Stats>
+      {pinned + held + quarantined > 0 && (
+        <p className="muted small">
+          Spared: {pinned} pinned, {held} under a legal hold, {quarantined} quarantined.
+        </p>
+      )}
       {due.total === 0 ? (
         <p className="muted">Under these rules, nothing is due now.</p>
       ) : (
@@ -89,7 +94,7 @@ export function RetentionPage() {
   const footer = canRun && (
     <>
       <span className="grow muted">
-        Retention spares pins, holds and quarantines, and never takes what was derived.
+        Pins, holds and quarantines are spared. What was derived from an expired item stays.
       </span>
       {draft && <Button onPress={() => setDraft(undefined)}>Discard changes</Button>}
       <Button

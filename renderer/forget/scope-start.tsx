@@ -5,7 +5,8 @@ import { listPurgeRequests } from '../../shared/api/purges.ts';
 import { listQuarantines } from '../../shared/api/quarantines.ts';
 import { plural } from '../../shared/text.ts';
 import { useOperation, usePaged } from '../data/index.ts';
-import { Button, Callout, LinkButton, TextField, Time } from '../ui/index.ts';
+import { Link } from '../navigation/index.ts';
+import { Button, Callout, TextField, Time } from '../ui/index.ts';
 import type { Typed } from './condition-field.tsx';
 import styles from './forget.module.css';
 import { places } from './places.ts';
@@ -20,7 +21,7 @@ function Unfinished() {
         <Callout
           key={plan}
           tone="warning"
-          actions={<LinkButton to={places.plan(plan)}>Open the request</LinkButton>}
+          actions={<Link to={places.plan(plan)}>Open the request</Link>}
         >
           <bdi>{by.name}</bdi> asked <Time at={at} format="ago" /> to purge {plural(count, 'item')}, and a
           second person must confirm.
@@ -28,7 +29,7 @@ function Unfinished() {
       ))}
       {requests.hasMore && <Button onPress={requests.loadMore}>More requests</Button>}
       {quarantines > 0 && (
-        <Callout actions={<LinkButton to={places.view('quarantines')}>Show</LinkButton>}>
+        <Callout actions={<Link to={places.view('quarantines')}>Show</Link>}>
           {plural(quarantines, 'quarantine is', 'quarantines are')} in force.
         </Callout>
       )}

@@ -2,6 +2,7 @@ import type { MemoryView } from '../../shared/api/memories.ts';
 import { getPurgePolicy, previewPurge, setPurgePolicy } from '../../shared/api/purges.ts';
 import type { Slots } from '../app/contributions.tsx';
 import { useAction, useCan, useOperation, useSpace } from '../data/index.ts';
+import { Link } from '../navigation/index.ts';
 import { Callout, LinkButton, QueryState, Section, Switch } from '../ui/index.ts';
 import { places } from './places.ts';
 
@@ -44,7 +45,7 @@ function ForgettingSettings() {
 function QuarantineNote({ memory }: { memory: MemoryView }) {
   if (memory.status !== 'quarantined') return null;
   return (
-    <Callout tone="warning" actions={<LinkButton to={places.view('quarantines')}>Quarantines</LinkButton>}>
+    <Callout tone="warning" actions={<Link to={places.view('quarantines')}>Quarantines</Link>}>
       No agent is given this memory until its quarantine is lifted.
     </Callout>
   );

@@ -19,6 +19,7 @@ import type { Core } from '../core/core.ts';
 import type { Ledger } from '../ledger/contract.ts';
 import { Spaces } from '../spaces/spaces.ts';
 import { copyViews, recipientViews } from './reach.ts';
+import { survivingKeys } from './surviving-keys.ts';
 
 type Purge = ReceiptOf<typeof purgeCompleted>;
 type Verdict = OutputOf<typeof checkCertificate>;
@@ -51,11 +52,13 @@ const failed = (fault: Verdict['fault'], detail: string): Verdict => ({ ok: fals
  */
 export class Certificates {
   readonly #ledger: Ledger;
+  readonly #dataDir: string;
   readonly #actors: Actors;
   readonly #spaces: Spaces;
 
   constructor(core: Core) {
     this.#ledger = core.ledger;
+    this.#dataDir = core.environment.dataDir;
     this.#actors = core.use(Actors);
     this.#spaces = core.use(Spaces);
   }
@@ -89,7 +92,7 @@ export class Certificates {
       );
     }
     if ((await this.#stillOpen(purge)) > 0)
-      return failed('still-open', 'Some of its items can still be read.');
+      return failed('still-open', 'Some of its keys are on disk again. Restart memdesk to overwrite them.');
     return {
       ok: true,
       detail: 'This data folder signed it, its purge is in the ledger, and its items do not open.',
@@ -104,11 +107,7 @@ export class Certificates {
   async #stillOpen({ header: { erases = [] } }: Purge): Promise<number> {
     // The purge may be staged and its keys not yet overwritten; the queue is free only once they are.
     await this.#ledger.write({ channel: 'runtime', essential: true }, () => undefined);
-    let open = 0;
-    for await (const receipts of this.#ledger.scan(erases)) {
-      open += receipts.filter(({ body }) => body !== undefined).length;
-    }
-    return open;
+    return survivingKeys(this.#ledger, this.#dataDir, erases);
   }
 
   #row(purge: Purge): PurgeRow {

@@ -4,6 +4,7 @@ import { type Actor, isAgent } from '../actors/actor.ts';
 import { Actors } from '../actors/actors.ts';
 import type { Core } from '../core/core.ts';
 import type { ReceiptIndex } from '../ledger/contract.ts';
+import { Memories } from '../memories/memories.ts';
 import { Quarantines } from '../quarantine/quarantines.ts';
 import { Spaces } from '../spaces/spaces.ts';
 import type { Listed } from './closure.ts';
@@ -17,14 +18,18 @@ import { ItemViews } from './views.ts';
 
 type Paging = { limit: number; cursor?: string };
 
-const groupsOf = ({
-  selection: { destroy, stay },
-  suggested,
-}: Plan): Record<PlanGroup, readonly Listed[]> => ({
-  destroy,
-  stay,
-  ...suggested,
-});
+const FIRST_MATCHES = 4;
+
+/** What grew out of the matches is what an operator doesn't expect, so it mustn't wait behind all of them. */
+function inReadingOrder(items: readonly Listed[]): Listed[] {
+  const matches = items.filter(({ why }) => why === 'match');
+  const others = items.filter(({ why }) => why !== 'match');
+  return [...matches.slice(0, FIRST_MATCHES), ...others, ...matches.slice(FIRST_MATCHES)];
+}
+
+function groupsOf({ selection, suggested }: Plan): Record<PlanGroup, readonly Listed[]> {
+  return { destroy: inReadingOrder(selection.destroy), stay: selection.stay, ...suggested };
+}
 
 /** What a quarantine of the plan withdraws: all that could be served, whether a hold keeps it or not. */
 export const servable = ({ selection: { destroy, stay }, choices }: Evaluation): Listed[] =>
@@ -40,6 +45,7 @@ export class Previews {
   readonly #views: ItemViews;
   readonly #actors: Actors;
   readonly #spaces: Spaces;
+  readonly #memories: Memories;
   readonly #quarantines: Quarantines;
   readonly #secondPerson: SecondPerson;
 
@@ -48,12 +54,16 @@ export class Previews {
     this.#views = core.use(ItemViews);
     this.#actors = core.use(Actors);
     this.#spaces = core.use(Spaces);
+    this.#memories = core.use(Memories);
     this.#quarantines = core.use(Quarantines);
     this.#secondPerson = core.use(SecondPerson);
   }
 
-  items(plan: Plan, group: PlanGroup, paging: Paging): Promise<Page<PlanItem>> {
-    return this.#views.page(groupsOf(plan)[group], paging, plan.scope.text);
+  async items(plan: Plan, group: PlanGroup, paging: Paging): Promise<Page<PlanItem>> {
+    const page = await this.#views.page(groupsOf(plan)[group], paging, plan.scope.text);
+    if (group !== 'masked') return page;
+    const planned = new Set(plan.selection.destroy.map(({ id }) => id));
+    return { ...page, items: page.items.map((item) => ({ ...item, planned: planned.has(item.id) })) };
   }
 
   async of(plan: Plan, actor: Actor, paging: Paging): Promise<Preview> {
@@ -73,6 +83,7 @@ export class Previews {
       tally: tallyOf(destroy),
       matched: countOf(destroy.filter(({ why }) => why !== 'derived')),
       derived: countOf(destroy.filter(({ why }) => why === 'derived')),
+      pinned: destroy.filter(({ id }) => this.#memories.get(id)?.pinned).length,
       held: stay.filter(({ hold }) => hold).length,
       unreadable: unreadableIn(this.#index, plan),
       exposed: servable(plan).filter(({ id }) => !this.#quarantines.has(id)).length,

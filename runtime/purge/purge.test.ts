@@ -1,4 +1,6 @@
 import { generateKeyPairSync, sign } from 'node:crypto';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { slotPaths } from '../ledger/slot-format.ts';
 import canonicalize from 'canonicalize';
 import { describe, expect, test } from 'vitest';
 import { sharedApp } from '../../e2e/support/in-process.ts';
@@ -135,6 +137,7 @@ describe('a preview', () => {
     expect(plan).toMatchObject({
       count: 3,
       matched: 1,
+      pinned: 1,
       derived: 2,
       calls: 1,
       writers: [{ id: leak.support.id }],
@@ -183,18 +186,37 @@ describe('a preview', () => {
 
     expect(plan.count).toBe(0);
     const masked = await owner.get(`/purge-plans/${plan.plan}/items?group=masked`);
-    expect(masked.items).toMatchObject([{ id: turn.id, masked: ['github'] }]);
+    expect(masked.items).toMatchObject([{ id: turn.id, masked: ['github'], planned: false }]);
+    expect(await group(await preview({ space }), 'masked')).toEqual([turn.id]);
   });
 
   test('of secrets finds those that were stored, and shows none of them', async () => {
     const { space, post } = await app.agent();
     const token = `ghp_${'f6E5d4C3b2A1'.repeat(3)}`;
-    await post('/turns', { space, session: `run ${token}`, role: 'user', text: 'Nothing to hide' });
+    await post('/turns', {
+      space,
+      session: `run ${token}`,
+      role: 'user',
+      text: `password: Xk29-vbQ7-zz41 and ${token}`,
+    });
 
     const plan = await preview({ space, secrets: true });
 
     expect(plan.items).toMatchObject([{ kind: 'session name', text: 'run [masked github]' }]);
     expect(JSON.stringify(plan)).not.toContain(token);
+  });
+
+  test("tells nothing of a setting, such as a provider's key", async () => {
+    await owner.put('/model', {
+      provider: 'openai',
+      baseUrl: `${app.url}/unused/v1`,
+      model: 'none',
+      apiKey: 'sk-never-searched',
+    });
+    const plan = await preview({ text: 'sk-never' });
+    await owner.delete('/model');
+
+    expect(plan.groups).toMatchObject({ destroy: 0, stay: 0 });
   });
 
   test("finds text that JSON escapes in a tool's arguments", async () => {
@@ -297,6 +319,22 @@ describe('a certificate', () => {
     const signature = sign(null, Buffer.from(canonicalize(statement)), privateKey).toString('base64url');
     const foreign = { statement, signature, publicKey: publicKey.export({ format: 'jwk' }).x };
     expect(await check(foreign)).toMatchObject({ ok: false, fault: 'signer' });
+  });
+
+  test('fails its check when an old key file has brought a key back', async () => {
+    const { id } = await write('revived', 'Gone, supposedly');
+    const [, keyFile] = slotPaths(app.dataDir);
+    const before = readFileSync(keyFile);
+    const { certificate } = await app.purge({ ids: [id] });
+    const after = readFileSync(keyFile);
+
+    writeFileSync(keyFile, before);
+    const verdict = await owner.post('/purges/check', { certificate });
+    const reissued = await owner.get(`/purges/${certificate.statement.purge}`);
+    writeFileSync(keyFile, after);
+
+    expect(verdict).toMatchObject({ ok: false, fault: 'still-open' });
+    expect(reissued.certificate.statement.check).toEqual({ keysDestroyed: 1, stillOpen: 1 });
   });
 
   test('says that fingerprints were kept, and the text then waits for review when it comes back', async () => {

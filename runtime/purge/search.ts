@@ -1,5 +1,6 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { seqOf } from '../../shared/ids.ts';
+import { holdPlaced } from '../../shared/receipts/holds.ts';
 import { requestAnswered } from '../../shared/receipts/runtime.ts';
 import { fold } from '../../shared/text.ts';
 import type { Core } from '../core/core.ts';
@@ -18,7 +19,7 @@ export interface Findings {
   readonly hits: readonly number[];
   /** Receipts that meet the other conditions, and in which a secret was masked. */
   readonly masked: readonly number[];
-  /** Settings and holds that contain the text. */
+  /** Holds that contain the text. */
   readonly unpurgeable: readonly number[];
   readonly unreadable: readonly number[];
 }
@@ -34,7 +35,8 @@ function isSought(conditions: Conditions, entry: Entry): boolean {
   if (isUnit(item)) return entry.body === 'sealed' || !(asksText(conditions) || asksFiling(conditions));
   if (entry.body !== 'sealed' || entry.type === requestAnswered.type) return false;
   if (item === 'name') return asksText(conditions) && (!entry.target || entry.target !== conditions.space);
-  if (item === 'kept') return conditions.text !== undefined;
+  // Settings hold keys and passphrase hashes, which a search would give away a character at a time.
+  if (item === 'kept') return conditions.text !== undefined && entry.type === holdPlaced.type;
   return asksText(conditions) || !OWN_RECORDS.test(entry.type);
 }
 

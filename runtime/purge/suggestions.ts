@@ -26,7 +26,6 @@ export class Suggestions {
     this.#lookAlikes = core.use(LookAlikes);
   }
 
-  /** An item is in the first group that has it. */
   async for(evaluation: Evaluation): Promise<Plan['suggested']> {
     const { destroy, stay } = evaluation.selection;
     const listed = new Set([...destroy, ...stay].map(({ id }) => id));
@@ -35,8 +34,13 @@ export class Suggestions {
       for (const { id } of fresh) listed.add(id);
       return fresh.map((item) => this.#selector.withHold(item));
     };
+    // A masked secret must be replaced whether or not its item is purged, so each of them is listed.
+    const masked = this.#selector
+      .listed(evaluation.findings.masked, 'masked')
+      .filter(({ seqs }) => seqs.length > 0);
+    for (const { id } of masked) listed.add(id);
     return {
-      masked: unlisted(this.#selector.listed(evaluation.findings.masked, 'masked')),
+      masked: masked.map((item) => this.#selector.withHold(item)),
       alike: unlisted(await this.#lookAlikes.of(evaluation, listed)),
       after: unlisted(await this.#writtenAfter(reachOf(this.#ledger.index, destroy).calls)),
     };

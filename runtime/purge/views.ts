@@ -19,8 +19,6 @@ import { excerptAround } from './mask.ts';
 import type { Labels } from './spread.ts';
 import { userStrings } from './strings.ts';
 
-const NAMED: Record<string, string> = { ses: 'session', space: 'space', agent: 'agent', person: 'person' };
-
 /** The main text, and after it the field that matched if that is another. */
 async function textOf({ entry, body }: Opened, searched: string | undefined): Promise<string> {
   const [main = '', ...others] = userStrings(entry.type, body);
@@ -50,8 +48,9 @@ export class ItemViews implements Labels {
   }
 
   kind({ id, class: item, entry }: Item): string {
-    if (item === 'kept') return entry.type.split('.')[0] ?? item;
-    if (item === 'name') return `${NAMED[prefixOf(entry.id ?? entry.target ?? '')] ?? 'other'} name`;
+    if (item === 'kept') return 'hold';
+    const owner = prefixOf(entry.id ?? entry.target ?? '') || entry.type.split('.')[0];
+    if (item === 'name') return `${owner === 'ses' ? 'session' : owner} name`;
     return this.#core.use(Memories).get(id)?.kind ?? (item === 'note' ? 'reason' : item);
   }
 
@@ -73,10 +72,8 @@ export class ItemViews implements Labels {
     searched?: string,
   ): Promise<Page<PlanItem>> {
     const page = paginate(items, paging, (item) => ({ item, entry: this.#shownReceipt(item) }));
-    // A setting can hold a provider's key, so its text is not for a preview.
-    const readable = page.items.filter(({ item }) => item.class !== 'kept').map(({ entry }) => entry);
     const contents = new Map<number, { text: string; masked: readonly string[] }>();
-    for await (const batch of this.#core.use(Bodies).open(readable)) {
+    for await (const batch of this.#core.use(Bodies).open(page.items.map(({ entry }) => entry))) {
       for (const opened of batch) {
         contents.set(opened.entry.seq, { text: await textOf(opened, searched), masked: opened.masked });
       }

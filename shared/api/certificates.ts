@@ -44,13 +44,13 @@ export const PurgeStatement = z.object({
   destroyed: Tally,
   /** The first 200 ids. The receipt's `erases` lists everything. */
   items: z.array(z.string()),
-  /** Each body was read from the store again when this was signed. */
+  /** Both key files were read when this was signed. `stillOpen` counts the keys that were found there. */
   check: z.object({ keysDestroyed: z.int(), stillOpen: z.int() }),
   kept: z.object({
     holds: z.array(z.object({ hold: z.string(), count: z.int() })),
     /** Matches and descendants that the operator left out. */
     spared: z.int(),
-    /** Settings and holds that contain the searched text. */
+    /** Legal holds whose own name, subject or path contains the searched text. */
     unpurgeable: z.int(),
     /** Items that couldn't be searched, since their keys are damaged. */
     unreadable: z.int(),

@@ -7,7 +7,7 @@ import { ActorRef, ById, Id, Instant, Name, Named, page, paging, Reason, Recorde
 import { access, operation } from './operation.ts';
 import { ItemIds, Scope } from './purge-scope.ts';
 
-/** `destroy` is the plan. `stay` is in its scope and remains. The rest are outside it, and can be added. */
+/** `destroy` is the plan, and `stay` is in its scope but remains. The rest are to look at, and can be added. */
 export const PlanGroup = z.enum(['destroy', 'stay', 'masked', 'alike', 'after']);
 export type PlanGroup = z.infer<typeof PlanGroup>;
 
@@ -37,6 +37,8 @@ export const PlanItem = z.object({
   /** The makes of the secrets that were masked in it before it was stored. */
   masked: z.array(z.string()).optional(),
   hold: Named.optional(),
+  /** In the group `masked`: it is among those to be destroyed as well. */
+  planned: z.boolean().optional(),
 });
 export type PlanItem = z.infer<typeof PlanItem>;
 
@@ -95,6 +97,8 @@ export const Preview = page(PlanItem).extend({
   tally: Tally,
   matched: z.int(),
   derived: z.int(),
+  /** How many of the memories that it destroys are pinned. */
+  pinned: z.int(),
   held: z.int(),
   unreadable: z.int(),
   /** How many of its items aren't quarantined yet. */
