@@ -33,10 +33,7 @@ function Due({ due, onMore }: { due: RetentionPreview; onMore?: () => void }) {
       <Stats>
         <Stat value={due.purge} label="to purge" />
         <Stat value={due.archive} label="to archive" />
-        <Stat
-          value={pinned + held + quarantined}
-          label="old enough, but spared"
-        />
+        <Stat value={pinned + held + quarantined} label="old enough, but spared" />
       </Stats>
       {pinned + held + quarantined > 0 && (
         <p className="muted small">

@@ -18,11 +18,7 @@ function Unfinished() {
   return (
     <>
       {requests.items.map(({ plan, by, at, count }) => (
-        <Callout
-          key={plan}
-          tone="warning"
-          actions={<Link to={places.plan(plan)}>Open the request</Link>}
-        >
+        <Callout key={plan} tone="warning" actions={<Link to={places.plan(plan)}>Open the request</Link>}>
           <bdi>{by.name}</bdi> asked <Time at={at} format="ago" /> to purge {plural(count, 'item')}, and a
           second person must confirm.
         </Callout>

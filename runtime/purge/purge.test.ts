@@ -1,11 +1,11 @@
 import { generateKeyPairSync, sign } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { slotPaths } from '../ledger/slot-format.ts';
 import canonicalize from 'canonicalize';
 import { describe, expect, test } from 'vitest';
 import { sharedApp } from '../../e2e/support/in-process.ts';
 import { stageLeak } from '../../e2e/support/incident.ts';
 import { fold } from '../../shared/text.ts';
+import { slotPaths } from '../ledger/slot-format.ts';
 
 const app = await sharedApp();
 const { owner } = app;
