@@ -17,7 +17,7 @@ const examples = [
 
 /** What each example prints. The scripted models repeat what memdesk gave them. */
 const PRINTS = {
-  'The core API': 'Staging runs Postgres 16.\nA person has to approve that first.',
+  'The core API': 'A person has to approve that first.\nStaging runs Postgres 16.',
   'AI SDK middleware': 'Deploy only with a green build.',
   "Anthropic's memory tool": 'File created successfully at: /memories/style.md',
   'LangGraph store': 'Noted: I am allergic to walnuts.',

@@ -56,7 +56,9 @@ def scripted_anthropic(command: dict) -> Iterator[str]:
             self.send_header("content-type", "application/json")
             self.end_headers()
             self.wfile.write(
-                json.dumps({"role": "assistant", "content": [block], "stop_reason": stop}).encode()
+                json.dumps(
+                    {"role": "assistant", "content": [block], "stop_reason": stop, "usage": {}}
+                ).encode()
             )
 
         def log_message(self, *_):

@@ -13,13 +13,18 @@ EXAMPLES = [
     code for page in PAGES for code in re.findall(r"```python\n(.+?)```", page.read_text("utf8"), re.DOTALL)
 ]
 PRINTS = [
-    "Staging runs Postgres 16.\nA person has to approve that first.",
+    "A person has to approve that first.\nStaging runs Postgres 16.",
     "Upgrade staging",
     "The migration is done.",
     "Allergic to walnuts",
     "File created successfully at: /memories/style.md",
-    "Staging runs Postgres 16.",
+    "Deploy only with a green build.",
 ]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _pin(runtime):
+    Memdesk(**runtime).remember(PRINTS[-1], kind="constraint")
 
 
 @pytest.mark.parametrize(("code", "printed"), list(zip(EXAMPLES, PRINTS, strict=True)), ids=PRINTS)
