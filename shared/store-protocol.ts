@@ -1,6 +1,8 @@
 /** What the runtime asks of the store page. Keys travel as JSON, and their values beside them as bytes. */
 export type StoreRequest =
   | { op: 'lastCommit' }
+  /** The count comes back as the one key. */
+  | { op: 'countCommits' }
   | { op: 'putCommits'; keys: number[] }
   | { op: 'getCommits'; keys: number[] }
   | { op: 'commitsFrom'; from: number; limit: number }

@@ -52,6 +52,8 @@ async function run(request: StoreRequest, values: readonly Uint8Array[]): Promis
   switch (request.op) {
     case 'lastCommit':
       return getEach(commits, await commits.toCollection().reverse().limit(1).primaryKeys());
+    case 'countCommits':
+      return [{ key: await commits.count(), bytes: new Uint8Array() }];
     case 'putCommits':
       await database.transaction('rw', commits, ({ idbtrans }) => {
         const put = commits.bulkPut(rowsOf(request.keys, values));

@@ -7,7 +7,7 @@ import type { Disk } from './disk.ts';
 import { isDiskFull } from './files.ts';
 import type { History } from './history.ts';
 import type { Segment } from './layout.ts';
-import { commitsStalled, ledgerDamaged, stalled, unavailable } from './messages.ts';
+import { commitsStalled, ledgerDamaged, stalled, stopping, unavailable } from './messages.ts';
 import { checkpointStatement, type Signer } from './signing.ts';
 
 /** A group stops growing at this size, so that reading one receipt never fetches much more. */
@@ -56,6 +56,8 @@ export class Committer {
   durable: number;
   /** Receipts that the store has. */
   stored: number;
+  /** How often the store has come back after a failure. */
+  restarts = 0;
   /** Why commits are stalled, while they are. */
   trouble?: { readonly error: unknown };
   private readonly staged: (readonly Staged[])[] = [];
@@ -63,7 +65,8 @@ export class Committer {
   private unerased: number[] = [];
   private unstored: Commit[] = [];
   private waiters: Waiter[] = [];
-  private storeRestarted = false;
+  /** The restart after which the store was last refilled. */
+  private caughtUp = 0;
   private running?: Promise<void>;
   private closing = false;
   private wake = () => {};
@@ -71,7 +74,7 @@ export class Committer {
   constructor(private readonly parts: CommitterParts) {
     this.durable = this.stored = parts.history.layout.size;
     parts.copies.store.onRestart(() => {
-      this.storeRestarted = true;
+      this.restarts++;
       this.start();
     });
   }
@@ -89,6 +92,13 @@ export class Committer {
     return new Promise((resolve, reject) => this.waiters.push({ size, purpose, resolve, reject }));
   }
 
+  /** Resolves when a store that has come back has been refilled. */
+  refilled(): Promise<void> {
+    if (this.caughtUp === this.restarts) return Promise.resolve();
+    if (this.closing) return Promise.reject(stopping());
+    return new Promise((resolve, reject) => this.waiters.push({ size: 0, purpose: 'read', resolve, reject }));
+  }
+
   /** Finishes what it can. What the journal has, the next start gives to the store. */
   async close(): Promise<void> {
     this.closing = true;
@@ -97,8 +107,8 @@ export class Committer {
   }
 
   private get busy(): boolean {
-    const { staged, unjournaled, unerased, unstored, storeRestarted } = this;
-    return staged.length + unerased.length + unstored.length > 0 || storeRestarted || !!unjournaled;
+    const { staged, unjournaled, unerased, unstored, restarts, caughtUp } = this;
+    return staged.length + unerased.length + unstored.length > 0 || caughtUp < restarts || !!unjournaled;
   }
 
   private start(): void {
@@ -135,8 +145,9 @@ export class Committer {
     this.unerased = [];
     try {
       await this.storeAll();
-    } catch (error) {
-      // Chromium stops writing well before the disk is full. The journal is enough for a purge to stand.
+    } catch (cause) {
+      const error = this.parts.disk.explain(cause);
+      // Chromium needs more room than the journal does, and the journal is enough for a purge to stand.
       if (isDiskFull(error)) this.announce((waiter) => waiter.purpose !== 'write');
       throw error;
     }
@@ -187,10 +198,11 @@ export class Committer {
 
   private async storeAll(): Promise<void> {
     const { copies, history, notices } = this.parts;
-    if (this.storeRestarted) {
-      const fault = await copies.refill(this.stored);
+    while (this.caughtUp < this.restarts) {
+      const { restarts } = this;
+      const fault = await copies.catchUp(this.stored);
       if (fault) notices.post(ledgerDamaged(fault));
-      this.storeRestarted = false;
+      this.caughtUp = restarts;
     }
     if (this.unstored.length > 0)
       await copies.store.put(this.unstored.map(({ first, bytes }) => [first, bytes]));

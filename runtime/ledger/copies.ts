@@ -70,6 +70,18 @@ export class Copies {
     return undefined;
   }
 
+  /** After a failure of the store, which may have lost any of its rows up to receipt `size`. */
+  async catchUp(size: number): Promise<Fault | undefined> {
+    const { layout } = this.history;
+    const fault = await this.refill(size);
+    if (fault || (await this.store.count()) >= layout.commitsUpTo(size)) return fault;
+    for (const segment of layout.segments) {
+      const commits = await this.soundCommits(layout.commitsIn(segment).filter((first) => first <= size));
+      if (!Array.isArray(commits)) return commits;
+    }
+    return undefined;
+  }
+
   /** Checks a segment's journal file and, if it is wrong, writes it again. Safe beside new commits. */
   async mendJournal(segment: Segment): Promise<Fault | undefined> {
     const { layout } = this.history;

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import type { NoticeBoard } from '../../shared/api/notices.ts';
 import { isDiskFull, openFile, writeAt } from './files.ts';
+import { StoreFailure } from './store.ts';
 
 const MIB = 1024 * 1024;
 export const RESERVE_BYTES = 16 * MIB;
@@ -57,6 +58,12 @@ export class Disk {
       if (isDiskFull(error) && this.spendReserve()) return step();
       throw error;
     }
+  }
+
+  /** On a full disk Chromium fails in many ways, few of which say so. */
+  explain(error: unknown): unknown {
+    const isExhausted = error instanceof StoreFailure && freeBytes(this.dataDir) < RESERVE_BYTES / 2;
+    return isExhausted ? new StoreFailure('QuotaExceededError') : error;
   }
 
   /** Chromium can't start without some room, and a purge can't be asked for without a start. */

@@ -45,6 +45,10 @@ export class Layout {
     return this.firsts.get(this.firsts.floor(seq));
   }
 
+  commitsUpTo(seq: number): number {
+    return this.firsts.floor(seq) + 1;
+  }
+
   segmentOf(seq: number): Segment {
     return this.full.find((segment) => seq <= segment.last) ?? this.open;
   }

@@ -290,9 +290,18 @@ describe('failing storage', () => {
     await note('room again');
   });
 
-  test('a browser that dies is started again, and a database that it lost is refilled', async () => {
+  test('a database that fails even in a new page is replaced, and refilled from the journal', async () => {
+    const damage = new StoreFailure('UnknownError');
+    vi.spyOn(StoreLink.prototype, 'request').mockRejectedValueOnce(damage).mockRejectedValueOnce(damage);
+    desk.notices.clear();
+    await note('through the damage');
+    await recovered();
+    expect(desk.notices.get('store-repaired').message).toContain('from receipt 1.');
+    await expectSound();
+  });
+
+  test('a browser that dies is started again', async () => {
     const { pid } = desk.host;
-    await store.reset();
     process.kill(pid, 'SIGKILL');
     await expect(note('during')).rejects.toMatchObject({ status: 503, code: 'store-unavailable' });
     await recovered();

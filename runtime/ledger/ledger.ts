@@ -150,9 +150,16 @@ export class StoredLedger implements Ledger {
   }
 
   async verify(options: Parameters<Ledger['verify']>[0] = {}): Promise<Verification> {
-    await this.settled();
+    const { committer } = this;
+    const attempt = async () => {
+      await Promise.all([this.settled(), committer.refilled()]);
+      return verifyLedger(this.parts, committer.stored, options);
+    };
     try {
-      return await verifyLedger(this.parts, this.committer.stored, options);
+      const { restarts } = committer;
+      const verification = await attempt();
+      // Rows that went with a database which Chromium wiped meanwhile are no sign of tampering.
+      return verification.ok || committer.restarts === restarts ? verification : await attempt();
     } catch (error) {
       throw options.signal?.aborted ? error : unavailable(error);
     }

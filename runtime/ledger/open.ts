@@ -3,7 +3,7 @@ import type { StoreHost } from '../store/host.ts';
 import { openIndexedDb } from '../store/indexeddb.ts';
 import type { Ledger } from './contract.ts';
 import { Copies } from './copies.ts';
-import { Disk } from './disk.ts';
+import { Disk, FLOOR_BYTES, freeBytes } from './disk.ts';
 import { codeOf, isDiskFull } from './files.ts';
 import { History } from './history.ts';
 import { type Identity, newIdentity, readIdentity, writeIdentity } from './identity.ts';
@@ -91,6 +91,9 @@ async function assemble(options: LedgerOptions, store: LedgerStore, disk: Disk, 
     return { history, snapshots, copies, reader, notices, trusted: [signer.publicKey, ...formerKeys] };
   };
 
+  // When Chromium wipes a database it may leave files behind, which then get mixed up with new rows.
+  const wasWiped = journal.files().length > 0 && (await store.get([1])).length === 0;
+  if (wasWiped && (!(await store.last()) || isExpendable(options))) await store.reset();
   let parts = loaded && partsFrom(loaded);
   if (!parts || !(await checkSnapshotted(parts))) parts = partsFrom(emptyHistory(options, secret));
   await recover(parts);
@@ -100,9 +103,9 @@ async function assemble(options: LedgerOptions, store: LedgerStore, disk: Disk, 
   return new StoredLedger({ ...parts, keys, disk, signer, secret, now });
 }
 
-/** A database that Chromium can neither read nor wipe is replaced, but only beside a journal that is whole. */
-function mayReset({ dataDir }: LedgerOptions, error: unknown): boolean {
-  if (!(error instanceof StoreFailure) || isDiskFull(error)) return false;
+/** Whether the database could be made again: the journal is whole, and there is room. */
+function isExpendable({ dataDir }: LedgerOptions): boolean {
+  if (freeBytes(dataDir) < FLOOR_BYTES) return false;
   const { size, fault } = checkJournal(new Journal(dataDir));
   return size > 0 && !fault;
 }
@@ -114,11 +117,11 @@ function withRemedy({ dataDir }: LedgerOptions, error: unknown): unknown {
     );
   }
   if (!(error instanceof Error && 'code' in error)) return error;
-  const part = error instanceof StoreFailure ? 'The database' : 'A file';
-  return new Error(
-    `${part} in ${dataDir} can't be used (${codeOf(error)}). Run "memdesk doctor", and check the disk and the folder's permissions.`,
-    { cause: error },
-  );
+  const remedy =
+    error instanceof StoreFailure
+      ? `The database in ${dataDir} can't be used (${error.code}). Run "memdesk doctor". If it finds the journal sound, move store/ away and start again.`
+      : `A file in ${dataDir} can't be used (${codeOf(error)}). Check the disk and the folder's permissions.`;
+  return new Error(remedy, { cause: error });
 }
 
 /** Opens the ledger of a folder that the caller has claimed. Throws a `LedgerRefusal` rather than lose data. */
@@ -126,7 +129,7 @@ export async function openLedger(options: LedgerOptions): Promise<Ledger> {
   const disk = new Disk(options.dataDir, options.notices);
   disk.makeRoomToStart();
   const [opening, loading] = await Promise.allSettled([
-    openIndexedDb(options.host),
+    openIndexedDb(options.host, () => isExpendable(options)),
     // By the next turn the browser has been launched, and starts while the snapshots load.
     new Promise((resolve) => setImmediate(resolve)).then(() => loadSnapshots(options)),
   ]);
@@ -134,13 +137,9 @@ export async function openLedger(options: LedgerOptions): Promise<Ledger> {
   const store = opening.value;
   try {
     if (loading.status === 'rejected') throw loading.reason;
-    return await assemble(options, store, disk, loading.value).catch(async (error) => {
-      if (!mayReset(options, error)) throw error;
-      await store.reset();
-      return assemble(options, store, disk);
-    });
+    return await assemble(options, store, disk, loading.value);
   } catch (error) {
     await store.close();
-    throw withRemedy(options, error);
+    throw withRemedy(options, disk.explain(error));
   }
 }

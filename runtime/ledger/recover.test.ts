@@ -73,6 +73,11 @@ describe('a start recovers, and says so', () => {
         for (const path of databaseFiles()) fs.writeFileSync(path, Buffer.alloc(fs.statSync(path).size, 7));
       },
     ],
+    [
+      "the database's manifest deleted, so that Chromium can neither open nor wipe it",
+      ['store-repaired'],
+      () => fs.rmSync(databaseFiles().find((path) => path.includes('MANIFEST'))),
+    ],
     ['the journal and the snapshots deleted', ['journal-repaired'], () => remove('journal', 'cache')],
     [
       'both journal files, a key file and a copy of the identity damaged',

@@ -10,14 +10,15 @@ export interface LedgerStore {
   /** Every row from this key on, in order. */
   from(first: number): AsyncIterable<Row>;
   last(): Promise<Row | undefined>;
-  /** Replaces a database that can't be opened with an empty one. */
+  count(): Promise<number>;
+  /** Replaces the database with an empty one. */
   reset(): Promise<void>;
 
   putCache(entries: readonly (readonly [name: string, value: Uint8Array])[]): Promise<void>;
   scanCache(prefix: string): AsyncIterable<readonly [name: string, value: Buffer]>;
   deleteCache(prefix: string): Promise<void>;
 
-  /** The database came back after a failure, perhaps without some of its rows. */
+  /** The database came back after a failure, perhaps without some rows. One before this call counts too. */
   onRestart(listener: () => void): void;
   close(): Promise<void>;
 }

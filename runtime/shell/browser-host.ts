@@ -75,6 +75,10 @@ export function browserHost(dataDir: string): BrowserHost {
         );
       }
     },
+    async discard() {
+      await browser?.close();
+      rmSync(profileDir, { recursive: true, force: true, maxRetries: 10 });
+    },
     async close() {
       await browser?.close();
     },

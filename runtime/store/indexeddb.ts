@@ -21,12 +21,46 @@ async function* paged<Key>(fetch: (after: Key | undefined, limit: number) => Pro
   }
 }
 
-/** The ledger's database: Dexie on IndexedDB, in the page that `host` shows. */
-export async function openIndexedDb(host: StoreHost): Promise<LedgerStore> {
+const codeOf = (error: unknown) => (error instanceof StoreFailure ? error.code : undefined);
+const isDamage = (error: unknown) => ![undefined, 'QuotaExceededError', 'PageClosed'].includes(codeOf(error));
+
+/**
+ * The ledger's database: Dexie on IndexedDB, in the page that `host` shows. One that fails, and fails again
+ * in a new page, is replaced by an empty one if `isExpendable` says that nothing would be lost.
+ */
+export async function openIndexedDb(host: StoreHost, isExpendable = () => false): Promise<LedgerStore> {
   const link = await StoreLink.open(host);
+  let mending: Promise<void> | undefined;
+  let restarted = false;
+  link.onRestart = () => {
+    restarted = true;
+  };
+
+  async function reset(): Promise<void> {
+    await link.restart({ discard: true });
+    if (host.discard) return;
+    await link.request({ op: 'reset' });
+    link.onRestart();
+  }
+
+  async function persist(request: StoreRequest, values?: readonly Uint8Array[]) {
+    for (let attempt = 1; ; attempt++) {
+      if (mending) await mending;
+      try {
+        return await link.request(request, values);
+      } catch (error) {
+        if (mending) continue;
+        if (!isDamage(error) || attempt > 2 || (attempt === 2 && !isExpendable())) throw error;
+        // Chromium closes a database that it finds damaged, and often wipes it when it is next opened.
+        mending = (attempt === 1 ? link.restart() : reset()).finally(() => {
+          mending = undefined;
+        });
+      }
+    }
+  }
 
   async function ask<Key>(request: StoreRequest, values?: readonly Uint8Array[]): Promise<Rows<Key>> {
-    const reply = await link.request(request, values);
+    const reply = await persist(request, values);
     return reply.values.map((value, at) => [
       reply.message.keys?.[at] as Key,
       Buffer.from(value.buffer, value.byteOffset, value.length),
@@ -35,27 +69,17 @@ export async function openIndexedDb(host: StoreHost): Promise<LedgerStore> {
 
   return {
     async put(rows) {
-      try {
-        await ask(
-          { op: 'putCommits', keys: rows.map(([first]) => first) },
-          rows.map(([, bytes]) => bytes),
-        );
-      } catch (error) {
-        // Chromium closes a database that it finds damaged, and only a new page gets it back.
-        const lasting =
-          error instanceof StoreFailure && !['QuotaExceededError', 'PageClosed'].includes(error.code);
-        if (lasting) link.restart();
-        throw error;
-      }
+      await ask(
+        { op: 'putCommits', keys: rows.map(([first]) => first) },
+        rows.map(([, bytes]) => bytes),
+      );
     },
+    count: async () => Number((await ask({ op: 'countCommits' }))[0]?.[0]),
     get: (firsts) => ask({ op: 'getCommits', keys: [...firsts] }),
     from: (first) =>
       paged<number>((after = first - 1, limit) => ask({ op: 'commitsFrom', from: after + 1, limit })),
     last: async () => (await ask<number>({ op: 'lastCommit' }))[0],
-    async reset() {
-      await link.ready();
-      await ask({ op: 'reset' });
-    },
+    reset,
     async putCache(entries) {
       await ask(
         { op: 'putCache', keys: entries.map(([name]) => name) },
@@ -68,6 +92,7 @@ export async function openIndexedDb(host: StoreHost): Promise<LedgerStore> {
     },
     onRestart(listener) {
       link.onRestart = listener;
+      if (restarted) listener();
     },
     close: () => link.close(),
   };

@@ -32,6 +32,7 @@ export class StoreLink {
   private socket?: WebSocket;
   private restarting?: Promise<void>;
   private readonly closing = new AbortController();
+  private discarding = false;
   private lastId = 0;
 
   private constructor(
@@ -70,14 +71,11 @@ export class StoreLink {
     });
   }
 
-  /** Resolves once no restart is under way, or after a minute. */
-  async ready(): Promise<void> {
-    await Promise.race([this.restarting, pause(PATIENCE_MS, undefined, { ref: false })]);
-  }
-
-  /** Gives up on the present page, and so opens another. */
-  restart(): void {
+  /** Opens another page in place of this one. Resolves when it is up, or after a minute. */
+  async restart({ discard = false } = {}): Promise<void> {
+    this.discarding ||= discard;
     if (this.socket) this.lose(this.socket);
+    await Promise.race([this.restarting, pause(PATIENCE_MS, undefined, { ref: false })]);
   }
 
   async close(): Promise<void> {
@@ -140,6 +138,8 @@ export class StoreLink {
     const { signal } = this.closing;
     for (let wait = 250; !signal.aborted && !this.socket; wait = Math.min(wait * 2, LONGEST_PAUSE_MS)) {
       try {
+        if (this.discarding) await this.host.discard?.();
+        this.discarding = false;
         await this.connect();
         this.onRestart();
       } catch {
