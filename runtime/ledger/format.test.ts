@@ -38,7 +38,9 @@ function openBody({ slot, hash }, sealed) {
   expect(crc32(key, (slot ^ crc32(secret)) >>> 0)).toBe(bytes.readUInt32BE(32));
   expect(sha256(sealed).toString('hex')).toBe(hash);
   if (key.every((byte) => byte === 0)) return undefined;
-  const decipher = createDecipheriv('aes-256-gcm', key, sealed.subarray(0, 12)).setAuthTag(sealed.subarray(-16));
+  const decipher = createDecipheriv('aes-256-gcm', key, sealed.subarray(0, 12)).setAuthTag(
+    sealed.subarray(-16),
+  );
   return JSON.parse(Buffer.concat([decipher.update(sealed.subarray(12, -16)), decipher.final()]).toString());
 }
 
