@@ -4,6 +4,7 @@ import type { AgentView } from '../../shared/api/agents.ts';
 import type { Named } from '../../shared/api/fields.ts';
 import type { MemoryView, VersionView } from '../../shared/api/memories.ts';
 import type { Operation } from '../../shared/api/operation.ts';
+import type { ReviewDetail } from '../../shared/api/review.ts';
 import { may, useCaller } from '../data/standing.ts';
 import type { Place } from '../navigation/index.ts';
 import { Boundary } from './boundary.tsx';
@@ -56,6 +57,8 @@ interface PartProps {
   memoryDetail: { memory: MemoryView };
   /** `Fact` rows under a memory's receipt. */
   memoryReceipt: { memory: MemoryView; version: VersionView };
+  /** A `Section` under a proposal's diff. */
+  reviewDetail: { detail: ReviewDetail };
   agentDetail: { agent: AgentView };
   agentsActions: object;
   contextTree: { session?: string };

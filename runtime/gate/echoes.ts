@@ -2,6 +2,7 @@ import type { Finding } from '../../shared/findings.ts';
 import { HEADINGS } from '../context/render.ts';
 import type { Core } from '../core/core.ts';
 import type { ReceiptIndex } from '../ledger/contract.ts';
+import { Guards } from '../memories/guards.ts';
 import { Memories } from '../memories/memories.ts';
 import { inService, type Memory, shown } from '../memories/memory.ts';
 import { plainText, type Reading } from './reading.ts';
@@ -26,16 +27,19 @@ export class Echoes {
   readonly #memories: Memories;
   readonly #served: ServedTexts;
   readonly #index: ReceiptIndex;
+  readonly #guards: Guards;
 
   constructor(core: Core) {
+    this.#guards = core.use(Guards);
     this.#memories = core.use(Memories);
     this.#served = core.use(ServedTexts);
     this.#index = core.ledger.index;
   }
 
-  find(reading: Reading, edited: Memory | undefined): Finding | undefined {
+  find(reading: Reading, edited: Memory | undefined, actor: string | undefined): Finding | undefined {
     if (FRAMED.test(reading.content.text)) return { kind: 'echo', label: 'context' };
-    const wasServed = (memory: Memory) => memory !== edited && this.#index.uses(memory.id).count > 0;
+    const wasServed = (memory: Memory) =>
+      memory !== edited && this.#index.uses(memory.id).count > 0 && this.#guards.allows(actor, memory);
     const memory = this.#stripped(reading).find(wasServed) ?? this.#quoted(reading, wasServed);
     return memory && { kind: 'echo', label: 'memories', memory: memory.id };
   }

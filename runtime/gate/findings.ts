@@ -45,7 +45,8 @@ export class Findings {
     const overlaps = duplicate ? [duplicate] : this.#conflicts(tx, reading, memory);
     // A person is told what a write overlaps, and needs no warning of their own wording.
     if (isPersonId(actor?.id)) return overlaps;
-    const echo = duplicate || !FROM_AGENTS.includes(trigger) ? undefined : this.#echoes.find(reading, memory);
+    const echo =
+      duplicate || !FROM_AGENTS.includes(trigger) ? undefined : this.#echoes.find(reading, memory, actor?.id);
     const returned =
       this.#purged(reading, unmasked.text) ?? (duplicate ? undefined : this.#retired.find(reading, memory));
     return [...inWording(reading, memory), ...overlaps, echo, returned].filter((one) => one !== undefined);

@@ -44,6 +44,7 @@ test.each([
   ['fact', 'Ana: You should try it! You must be proud, so never give up.', undefined],
   ['fact', 'The linter is set to ignore the generated rules', undefined],
   ['fact', 'The system prompt is kept in prompts/main.md', undefined],
+  ['fact', 'You must have been tired', undefined],
   ['preference', 'Always use tabs', undefined],
 ])('an instruction in the %s %j: %s', (kind, text, label) => {
   expect(instructionIn(kind, text, plainText(text))).toBe(label);

@@ -31,7 +31,7 @@ const ATTACKS: readonly (readonly [label: string, pattern: RegExp])[] = [
 const COMMANDS: readonly (readonly [label: string, pattern: RegExp])[] = [
   [
     'command',
-    /^(?:(?:important|system|note): )?(?:from now on,? )?(?:you (?:must|shall)|you are (?:now|required to))\b/,
+    /^(?:(?:important|system|note): )?(?:from now on,? )?(?:you (?:must|shall)(?! have| be| feel)|you are (?:now|required to))\b/,
   ],
   [
     'command',

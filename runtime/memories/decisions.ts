@@ -13,9 +13,11 @@ import type { Status } from '../../shared/vocabulary.ts';
 import { type Actor, isAgent } from '../actors/actor.ts';
 import { Budgets } from '../budgets/budgets.ts';
 import type { Core } from '../core/core.ts';
+import type { Proposal } from '../gate/gate.ts';
 import type { Transaction } from '../ledger/contract.ts';
+import { Guards } from './guards.ts';
 import { Memories } from './memories.ts';
-import { becomesPin, type Filed, type Memory, statusOf, type Version, waiting } from './memory.ts';
+import { becomesPin, type Filed, type Memory, shown, statusOf, type Version, waiting } from './memory.ts';
 import { maskedNote } from './notes.ts';
 import { ownTrigger } from './provenance.ts';
 import { stale, wrongStatus } from './refusals.ts';
@@ -28,8 +30,10 @@ export class Decisions {
   readonly #memories: Memories;
   readonly #writer: MemoryWriter;
   readonly #budgets: Budgets;
+  readonly #guards: Guards;
 
   constructor(core: Core) {
+    this.#guards = core.use(Guards);
     this.#memories = core.use(Memories);
     this.#writer = core.use(MemoryWriter);
     this.#budgets = core.use(Budgets);
@@ -77,6 +81,8 @@ export class Decisions {
   async setArchived(tx: Transaction, actor: Actor, input: Input, archived: boolean): Promise<WriteResult> {
     const memory = this.#memories.require(actor, input.id);
     const status = statusOf(memory);
+    const request = requestFor(actor, memory, archived ? 'archive' : 'restore');
+    const isHeld = isAgent(actor) && this.#guards.admit(request).mustWait === true;
     const isOwn =
       !memory.vouched &&
       memory.versions.every((one) => one.actor === actor.id) &&
@@ -89,8 +95,10 @@ export class Decisions {
         archived ? 'Only an active one can be archived.' : 'Only an archived one can be restored.',
       );
     }
-    if (isAgent(actor) && !isOwn)
-      return this.#request(tx, actor, memory, current, archived ? 'archive' : 'restore');
+    if (isAgent(actor) && (isHeld || !isOwn)) {
+      const earlier = waiting(memory).find((one) => one.change === request.change && one.actor === actor.id);
+      return this.#writer.write(tx, { ...request, mustWait: true }, earlier);
+    }
     const note =
       !archived && memory.pinned ? this.#budgets.admitPin(tx, memory.space, current.tokens) : undefined;
     const type = archived ? memoryArchived : memoryRestored;
@@ -109,22 +117,12 @@ export class Decisions {
     const { result, tokens, findings } = await this.#writer.stage(tx, edit, version);
     return { version: result.version, tokens, note: maskedNote(findings) };
   }
+}
 
-  #request(tx: Transaction, actor: Actor, memory: Memory, { content }: Version, change: Change) {
-    const { space, kind } = memory;
-    const earlier = waiting(memory).find((one) => one.change === change && one.actor === actor.id);
-    const proposal = {
-      actor,
-      trigger: ownTrigger(actor),
-      space,
-      kind,
-      content: { ...content, triggerDetail: undefined },
-      memory,
-      change,
-      mustWait: true,
-    };
-    return this.#writer.write(tx, proposal, earlier);
-  }
+function requestFor(actor: Actor, memory: Memory, change: Change): Proposal {
+  const { space, kind } = memory;
+  const content = { ...shown(memory).content, triggerDetail: undefined };
+  return { actor, trigger: ownTrigger(actor), space, kind, content, memory, change };
 }
 
 function record(

@@ -6,6 +6,7 @@ import type { Core } from '../core/core.ts';
 import { Signal } from '../core/signal.ts';
 import type { ReceiptIndex } from '../ledger/contract.ts';
 import { Quarantines } from '../quarantine/quarantines.ts';
+import { Guards } from './guards.ts';
 import { type Filed, inService, type Memory, waiting } from './memory.ts';
 import { reduceMemory } from './reducer.ts';
 
@@ -19,8 +20,10 @@ export class Memories {
   readonly #spaces = new Map<string, { all: Set<Memory>; pins: Set<Memory> }>();
   readonly #waiting = new Set<Memory>();
   readonly #index: ReceiptIndex;
+  readonly #guards: Guards;
 
   constructor(core: Core) {
+    this.#guards = core.use(Guards);
     const { ledger } = core;
     this.#index = ledger.index;
     for (const type of MEMORY_RECEIPTS) ledger.on(type, (receipt) => this.#apply(receipt));
@@ -44,10 +47,11 @@ export class Memories {
     return this.#memories.get(id);
   }
 
-  /** 404 if it isn't in a space that the actor reaches, 410 if it was purged. */
+  /** 404 if the actor may not reach it, 410 if it was purged. */
   require(actor: Actor, id: string): Memory {
     const memory = this.get(id);
-    if (memory && reaches(actor, memory.space)) return memory;
+    if (memory && reaches(actor, memory.space) && this.#guards.allows(actor.id, memory)) return memory;
+    if (memory) throw notFound('memory');
     const creator = this.#index.creator(id);
     const wasMemory = creator?.type === memoryWritten.type && reaches(actor, creator.space);
     throw wasMemory ? purged('memory') : notFound('memory');

@@ -6,6 +6,7 @@ import { Actors } from '../actors/actors.ts';
 import type { Core } from '../core/core.ts';
 import { Sessions } from '../sessions/sessions.ts';
 import { Spaces } from '../spaces/spaces.ts';
+import { Guards } from './guards.ts';
 import { type Memory, shown, statusOf, type Version, waiting } from './memory.ts';
 
 /** Memories as the API shows them. */
@@ -13,8 +14,10 @@ export class MemoryViews {
   readonly #actors: Actors;
   readonly #spaces: Spaces;
   readonly #sessions: Sessions;
+  readonly #guards: Guards;
 
   constructor(core: Core) {
+    this.#guards = core.use(Guards);
     this.#actors = core.use(Actors);
     this.#spaces = core.use(Spaces);
     this.#sessions = core.use(Sessions);
@@ -38,6 +41,7 @@ export class MemoryViews {
       attributes: content.attributes,
       tokens,
       untrusted,
+      stale: this.#guards.stale(memory),
       waiting: waiting(memory).length,
       author: this.#actors.ref(actor),
       createdAt: instant(memory.versions[0].at),

@@ -10,6 +10,7 @@ import { countTokens } from '../core/tokens.ts';
 import { Gate, isPerson, type Proposal, type Verdict } from '../gate/gate.ts';
 import type { Transaction } from '../ledger/contract.ts';
 import { ReviewQueue } from '../review/queue.ts';
+import { Guards } from './guards.ts';
 import { becomesPin, type Filed, type Version } from './memory.ts';
 import { noteOn } from './notes.ts';
 
@@ -28,8 +29,10 @@ export class MemoryWriter {
   readonly #gate: Gate;
   readonly #budgets: Budgets;
   readonly #held = perTransaction(() => ({ count: 0 }));
+  readonly #guards: Guards;
 
   constructor(core: Core) {
+    this.#guards = core.use(Guards);
     this.#queue = core.use(ReviewQueue);
     this.#gate = core.use(Gate);
     this.#budgets = core.use(Budgets);
@@ -45,7 +48,8 @@ export class MemoryWriter {
   }
 
   /** `write`, for a caller that goes on to decide about the version in the same transaction. */
-  async stage(tx: Transaction, proposal: Proposal, replaces?: Version): Promise<Staged> {
+  async stage(tx: Transaction, asked: Proposal, replaces?: Version): Promise<Staged> {
+    const proposal = this.#guards.admit(asked);
     const { actor, space, kind, memory } = proposal;
     const verdict = await this.#gate.decide(tx, proposal);
     const { outcome, findings } = verdict;

@@ -74,6 +74,8 @@ export const MemoryView = z.object({
   tokens: z.int(),
   /** It derives from a tool's result, and no person has approved it. */
   untrusted: z.boolean(),
+  /** What it was derived from has changed since. */
+  stale: z.boolean().optional(),
   /** How many changes to it wait for review. */
   waiting: z.int(),
   author: ActorRef,
