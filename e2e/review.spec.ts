@@ -42,7 +42,7 @@ test('a reviewer clears 30 mixed proposals without the mouse', async ({ page, ap
   /** Presses a key once the proposal shows, and the decision before it is through. */
   async function on(text, key) {
     await expect(proposal).toContainText(text);
-    await expect(page.locator('main [data-pending], .backdrop')).toHaveCount(0);
+    await expect(page.locator('main [aria-disabled=true]:not([disabled]), .backdrop')).toHaveCount(0);
     await keyboard.press(key);
   }
 

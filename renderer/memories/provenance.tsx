@@ -1,6 +1,7 @@
 import { useState } from 'react';
 import type { ActorRef } from '../../shared/api/fields.ts';
 import { type MemoryView, searchMemories, type VersionView } from '../../shared/api/memories.ts';
+import { explainRule } from '../../shared/policy.ts';
 import type { Channel } from '../../shared/vocabulary.ts';
 import { Slot } from '../app/contributions.tsx';
 import { useOperation } from '../data/index.ts';
@@ -71,7 +72,7 @@ export function Provenance({ memory, version }: { memory: MemoryView; version: V
       <Fact label="Derived from">
         {derivedFrom.length > 0 && <Sources ids={derivedFrom} space={memory.space.id} />}
       </Fact>
-      <Fact label="Policy rule">{rule}</Fact>
+      <Fact label="Policy rule">{rule && explainRule(rule)}</Fact>
       <Fact label="Noticed">
         {findings.length > 0 &&
           findings.map(({ kind, label, memory: other }) => (

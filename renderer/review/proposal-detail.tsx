@@ -1,6 +1,7 @@
 import type { VersionView } from '../../shared/api/memories.ts';
 import type { ReviewDetail } from '../../shared/api/review.ts';
 import { plural } from '../../shared/text.ts';
+import { Slot } from '../app/contributions.tsx';
 import { Ref } from '../navigation/index.ts';
 import {
   Button,
@@ -116,6 +117,7 @@ export function ProposalDetail({ detail, decider, onSelect }: ProposalDetailProp
               </Callout>
             )}
             <Change detail={detail} />
+            <Slot name="reviewDetail" props={{ detail }} />
             {detail.rivals.length > 0 && (
               <Section title="In service now">
                 {detail.rivals.map((rival) => (

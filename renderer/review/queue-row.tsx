@@ -24,11 +24,7 @@ export function QueueRow({ row, showsSpace, isMarked, onMark }: QueueRowProps) {
   const [finding, ...others] = new Set(row.findings.map(({ kind }) => kind));
   return (
     <>
-      {onMark && (
-        <Checkbox isSelected={isMarked} onChange={onMark}>
-          <span className="visually-hidden">Mark</span>
-        </Checkbox>
-      )}
+      {onMark && <Checkbox isSelected={isMarked} onChange={onMark} aria-label="Mark" tabIndex={-1} />}
       <div className={`grow ${styles.row}`}>
         <div className="row">
           <UserLine text={row.text} grow />

@@ -14,7 +14,10 @@ import { keyOf, useSelection, useSettledSelection } from './use-selection.ts';
 type Rows = ReturnType<typeof usePaged<typeof listReview>>;
 
 export function Queue({ rows, showsSpace }: { rows: Rows; showsSpace: boolean }) {
-  const { items } = rows;
+  // Rows that were decided here leave at once, without waiting for the list to be read again.
+  const [decided, setDecided] = useState<ReadonlySet<string>>(new Set());
+  const items = rows.items.filter((row) => !decided.has(keyOf(row)));
+  if (decided.size > 0 && items.length === rows.items.length) setDecided(new Set());
   const canDecide = useCan(decideRows);
   const selection = useSelection(items);
   const { selected, detail, shown, rowKey, position, select } = selection;
@@ -29,9 +32,13 @@ export function Queue({ rows, showsSpace }: { rows: Rows; showsSpace: boolean })
       if (!isBulk) gone.add(rowKey);
       const stays = (row: ReviewRow) => !gone.has(keyOf(row));
       select(items.slice(Math.max(position, 0)).find(stays) ?? items.findLast(stays));
+      setDecided(new Set([...decided, ...gone]));
       setMarks(new Set([...marks].filter((key) => !gone.has(key))));
     },
-    onUndone: select,
+    onUndone(first) {
+      setDecided(new Set());
+      select(first);
+    },
   });
   useSettledSelection(selection, decider.isPending ? undefined : items[0]);
 
@@ -69,7 +76,7 @@ export function Queue({ rows, showsSpace }: { rows: Rows; showsSpace: boolean })
   const isSettled = detail.error instanceof MemdeskError && detail.error.status === 409;
 
   return (
-    <QueryState query={rows} empty={empty}>
+    <QueryState query={{ ...rows, data: rows.data && items }} empty={empty}>
       {() => (
         <>
           <Panes id="review">

@@ -36,7 +36,7 @@ export function useDecide({ onDecided, onUndone }: Moves): Decider {
   const [isPending, setPending] = useState(false);
   const [steps, setSteps] = useState<readonly (readonly RowResult[])[]>([]);
 
-  /** The selection moves before the list is read again, so that the next proposal loads meanwhile. */
+  /** It doesn't wait for the list to be read again, or a quick reviewer's next key would be lost. */
   async function run(change: () => Promise<boolean>): Promise<boolean> {
     setPending(true);
     try {
@@ -45,8 +45,8 @@ export function useDecide({ onDecided, onUndone }: Moves): Decider {
       toastError(error);
       return false;
     } finally {
-      await refresh();
       setPending(false);
+      void refresh();
     }
   }
 
@@ -56,6 +56,7 @@ export function useDecide({ onDecided, onUndone }: Moves): Decider {
     setSteps((all) => all.filter((other) => other !== step));
     await run(async () => {
       await call(undoDecisions, { receipts: step.flatMap(({ receipt }) => receipt ?? []) });
+      await refresh();
       toast('Undone. It waits again.');
       onUndone(first);
       return true;

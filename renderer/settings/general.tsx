@@ -3,7 +3,8 @@ import { renameSpace } from '../../shared/api/spaces.ts';
 import { DEFAULT_SPACE } from '../../shared/vocabulary.ts';
 import { openDialog } from '../app/open-dialog.ts';
 import { THEMES, theme } from '../app/theme.ts';
-import { signOut, useAction, useCaller, useCan, useSpace, useStatus } from '../data/index.ts';
+import { useAction, useCaller, useCan, useSpace, useStatus } from '../data/index.ts';
+import { leave } from '../people/sign-in.ts';
 import {
   Button,
   Fact,
@@ -96,7 +97,7 @@ export function General() {
             <span className="row">
               <UserLine text={caller.name} />
               {caller.role !== caller.name && <Tag>{caller.role}</Tag>}
-              <Button variant="link" onPress={() => signOut()}>
+              <Button variant="link" onPress={leave}>
                 Sign out
               </Button>
             </span>

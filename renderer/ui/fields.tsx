@@ -124,6 +124,8 @@ interface ToggleProps {
   isSelected: boolean;
   onChange: (isSelected: boolean) => void;
   isDisabled?: boolean;
+  /** -1 for one in each row of a list that has a key of its own for it. */
+  tabIndex?: number;
   /** Needed when there are no children. */
   'aria-label'?: string;
   children?: ReactNode;
