@@ -1,3 +1,4 @@
+import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { excerpt } from '../../shared/text.ts';
 import type { Core } from '../core/core.ts';
 import { Meaning } from '../embeddings/meaning.ts';
@@ -58,6 +59,7 @@ export class LookAlikes {
     const found: { memory: Memory; likeness: number; why: 'words' | 'meaning' }[] = [];
     const unindexed = new Map<string, Memory[]>();
     for (const probe of await this.#probes(evaluation)) {
+      await yieldToOthers();
       const outOfService = unindexed.get(probe.space) ?? this.#outOfService(probe.space).filter(filter);
       unindexed.set(probe.space, outOfService);
       const words = wordsOf(probe.text);
