@@ -4,7 +4,7 @@ import { listUngovernedFiles, readUngovernedFiles } from '../../shared/api/hooks
 import { call, usePaged, useSpace } from '../data/index.ts';
 import { useGo } from '../navigation/index.ts';
 import { choosePicked } from '../transfer/chosen.ts';
-import { Button, formatNumber, Section, Tag, toastError } from '../ui/index.ts';
+import { Button, formatNumber, Section, toastError } from '../ui/index.ts';
 import styles from './connect.module.css';
 
 async function chooseForImport(space: string): Promise<void> {
@@ -36,38 +36,30 @@ export function UngovernedFiles() {
     </Button>
   );
   return (
-    <div className={styles.ungoverned}>
-      <Section
-        title={
-          <>
-            Claude Code's own files <Tag tone="warning">ungoverned</Tag>
-          </>
-        }
-        actions={importButton}
-      >
-        <p className="muted small">
-          It reads these by itself: no review, receipt or purge reaches them. An import leaves them in place.
-        </p>
-        <ul className={styles.files}>
-          {files.items.map(({ path, loads, tokens }) => (
-            <li key={path} className="row">
-              <span className={`${styles.tail} mono truncate grow`} title={path}>
-                <bdi dir="ltr">{path}</bdi>
-              </span>
-              <span className="muted small">{loads === 'start' ? 'at start' : 'on demand'}</span>
-              <span className={`${styles.tokens} numeric`}>
-                {formatNumber(tokens)}
-                <span className="visually-hidden"> tokens</span>
-              </span>
-            </li>
-          ))}
-        </ul>
-        {files.hasMore && (
-          <Button small onPress={files.loadMore}>
-            Show more
-          </Button>
-        )}
-      </Section>
-    </div>
+    <Section title="Ungoverned files" actions={importButton}>
+      <p className="muted small">
+        Claude Code reads these by itself: no review, receipt or purge reaches them. An import leaves them in
+        place.
+      </p>
+      <ul className={styles.files}>
+        {files.items.map(({ path, loads, tokens }) => (
+          <li key={path} className="row">
+            <span className={`${styles.tail} mono truncate grow`} title={path}>
+              <bdi dir="ltr">{path}</bdi>
+            </span>
+            <span className="muted small">{loads === 'start' ? 'at start' : 'on demand'}</span>
+            <span className={`${styles.tokens} numeric`}>
+              {formatNumber(tokens)}
+              <span className="visually-hidden"> tokens</span>
+            </span>
+          </li>
+        ))}
+      </ul>
+      {files.hasMore && (
+        <Button small onPress={files.loadMore}>
+          Show more
+        </Button>
+      )}
+    </Section>
   );
 }

@@ -118,7 +118,9 @@ export class Connections {
     const perProject = program === 'claude-code' && space === undefined;
     const spaces = perProject ? this.#projects.spaces() : [space ?? DEFAULT_SPACE];
     const known = this.#agentOf(program);
-    if (known) this.#agents.update(tx, owner, known.id, { spaces });
+    // A project that a person has closed to it stays closed.
+    const keepsSpaces = known && perProject && this.#projects.isAllowed(known);
+    if (known && !keepsSpaces) this.#agents.update(tx, owner, known.id, { spaces });
     const credentials = known
       ? { id: known.id, token: this.#agents.replaceToken(tx, known.id) }
       : this.#agents.create(tx, owner, PROGRAMS[program].title, spaces);

@@ -96,7 +96,7 @@ class JsonText {
 
 function jsonFile(
   path: string,
-  entries: object,
+  entries: string,
   edits: Record<'add' | 'remove', (json: JsonText) => void>,
 ): SettingsFile {
   const editing = (edit: (json: JsonText) => void) =>
@@ -108,7 +108,7 @@ function jsonFile(
     });
   return {
     path,
-    entries: JSON.stringify(entries, null, 2),
+    entries,
     add: editing(edits.add),
     remove: editing(edits.remove),
   };
@@ -116,21 +116,17 @@ function jsonFile(
 
 /** A file that lists MCP servers by name under `key`. */
 export const serversFile = (path: string, key: string, server: object): SettingsFile =>
-  jsonFile(
-    path,
-    { [key]: { memdesk: server } },
-    {
-      add(json) {
-        json.expect([key], 'object');
-        if (!isDeepStrictEqual(json.value([key, 'memdesk']), server)) json.set([key, 'memdesk'], server);
-      },
-      remove(json) {
-        if (!json.node([key, 'memdesk'])) return;
-        json.delete([key, 'memdesk']);
-        json.deleteIfEmpty([key]);
-      },
+  jsonFile(path, JSON.stringify({ [key]: { memdesk: server } }, null, 2), {
+    add(json) {
+      json.expect([key], 'object');
+      if (!isDeepStrictEqual(json.value([key, 'memdesk']), server)) json.set([key, 'memdesk'], server);
     },
-  );
+    remove(json) {
+      if (!json.node([key, 'memdesk'])) return;
+      json.delete([key, 'memdesk']);
+      json.deleteIfEmpty([key]);
+    },
+  });
 
 const positionsFromLast = (count: number) => Array.from({ length: count }, (_, index) => count - 1 - index);
 
@@ -153,26 +149,22 @@ export function hooksFile(
     return json.text !== before;
   }
 
-  const hooks = Object.fromEntries(Object.entries(groups).map(([event, group]) => [event, [group]]));
-  return jsonFile(
-    path,
-    { hooks },
-    {
-      add(json) {
-        json.expect(['hooks'], 'object');
-        for (const [event, group] of Object.entries(groups)) {
-          json.expect(['hooks', event], 'array');
-          const present = (json.value(['hooks', event]) ?? []) as unknown[];
-          if (present.some((other) => isDeepStrictEqual(other, group))) continue;
-          removeFrom(json, event);
-          json.set(['hooks', event, -1], group);
-        }
-      },
-      remove(json) {
-        const changed = Object.keys(json.value(['hooks']) ?? {}).filter((event) => removeFrom(json, event));
-        for (const event of changed) json.deleteIfEmpty(['hooks', event]);
-        if (changed.length > 0) json.deleteIfEmpty(['hooks']);
-      },
+  const lines = Object.entries(groups).map(([event, group]) => `  "${event}": ${JSON.stringify([group])}`);
+  return jsonFile(path, `{ "hooks": {\n${lines.join(',\n')}\n} }`, {
+    add(json) {
+      json.expect(['hooks'], 'object');
+      for (const [event, group] of Object.entries(groups)) {
+        json.expect(['hooks', event], 'array');
+        const present = (json.value(['hooks', event]) ?? []) as unknown[];
+        if (present.some((other) => isDeepStrictEqual(other, group))) continue;
+        removeFrom(json, event);
+        json.set(['hooks', event, -1], group);
+      }
     },
-  );
+    remove(json) {
+      const changed = Object.keys(json.value(['hooks']) ?? {}).filter((event) => removeFrom(json, event));
+      for (const event of changed) json.deleteIfEmpty(['hooks', event]);
+      if (changed.length > 0) json.deleteIfEmpty(['hooks']);
+    },
+  });
 }

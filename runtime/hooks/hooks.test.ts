@@ -210,6 +210,7 @@ test('only an agent that a person connected for it makes spaces, and none takes 
   await app.owner.patch(`/agents/${claude.id}`, {
     spaces: ['default', ...claude.spaces.map(({ id }) => id).filter((id) => id !== space.id)],
   });
+  await runCli(['connect', 'claude-code', '--data-dir', app.dataDir], { env: home.env });
   expect((await session('one')('SessionStart')).warning).toContain("no access to the project's space");
 });
 
