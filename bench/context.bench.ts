@@ -127,9 +127,11 @@ async function longSession(app) {
   for (let number = 0; number < LONG_TURNS; number++) {
     const turn = scriptedTurn(number);
     const recorded = await timed(() => agent.post('/turns', { ...place, ...turn }));
+    // The model is called after each result of a tool.
+    if (turn.role !== 'tool') continue;
     const { reply, ms } = await timed(() => agent.post('/context', { ...place, budget: LONG_BUDGET }));
     const recall = await timed(() =>
-      agent.post('/recall', { space: agent.space, query: turn.text.slice(0, 80) }),
+      agent.post('/recall', { space: agent.space, query: scriptedTurn(number - 2).text }),
     );
     const opensWithPin = reply.text.split('\n')[1].endsWith(pin);
     if (!opensWithPin || reply.tokens > LONG_BUDGET || tokensOf(reply.text) !== reply.tokens) {
@@ -144,7 +146,7 @@ async function longSession(app) {
     `A session of ${LONG_TURNS} turns beside ${LONG_MEMORIES} memories; every context opened with the pin and fit`,
   );
   console.table(
-    [SAMPLE / 2, LONG_TURNS / 2, LONG_TURNS - SAMPLE].map((start) => {
+    [SAMPLE / 2, Math.floor(calls.length / 2), calls.length - SAMPLE].map((start) => {
       const of = (field) => calls.slice(start, start + SAMPLE).map((call) => call[field]);
       return {
         calls: `${start + 1} to ${start + SAMPLE}`,

@@ -49,15 +49,18 @@ const LABEL_SHARE = 0.11;
 
 const totalOf = (point: Point) => SERIES.reduce((sum, tier) => sum + (point[tier] ?? 0), 0);
 
-function labelled(points: readonly Point[]): Set<string> {
-  const ids = new Set<string>();
+/** The mark under each bar that follows a compaction. A label is left off where it would cover another's mark. */
+function marksOf(points: readonly Point[]): string[] {
+  const reach = Math.ceil(points.length * LABEL_SHARE);
+  const isAskedFor = ({ compaction }: Point) => compaction?.routine === false;
   let free = 0;
-  for (const [position, { id, compaction }] of points.entries()) {
-    if (!compaction || compaction.routine || position < free) continue;
-    ids.add(id);
-    free = position + points.length * LABEL_SHARE;
-  }
-  return ids;
+  return points.map((point, position) => {
+    if (!point.compaction || position < free) return '';
+    if (!isAskedFor(point)) return '△';
+    if (points.slice(position + 1, position + reach).some(isAskedFor)) return '▲';
+    free = position + reach;
+    return '▲ compacted';
+  });
 }
 
 interface ChartProps {
@@ -84,23 +87,19 @@ export function Chart(props: ChartProps) {
     title: '',
   }));
   const data: Point[] = [...points, ...blanks];
-  const withLabel = labelled(data);
+  const marks = marksOf(data);
   const limit = limitOf(props);
 
-  function mark({ x, y, index }: { x: string | number; y: string | number; index: number }) {
-    const { id = '', compaction } = data[index] ?? {};
-    return (
-      <text
-        x={Number(x) - 5}
-        y={Number(y) + 8}
-        fontSize={compaction?.routine ? 9 : 11}
-        fill="var(--text-muted)"
-      >
-        {compaction && (compaction.routine ? '△' : '▲')}
-        {withLabel.has(id) && ' compacted'}
-      </text>
-    );
-  }
+  const mark = ({ x, y, index }: { x: string | number; y: string | number; index: number }) => (
+    <text
+      x={Number(x) - 5}
+      y={Number(y) + 8}
+      fontSize={marks[index] === '△' ? 9 : 11}
+      fill="var(--text-muted)"
+    >
+      {marks[index]}
+    </text>
+  );
 
   function titleOf(id: unknown): string {
     const { title = '', compaction } = data.find((point) => point.id === id) ?? {};

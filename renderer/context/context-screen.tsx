@@ -115,7 +115,7 @@ function SessionScreen(chosen: ReturnType<typeof useSession>) {
       {session?.calls === 0 && <ReportedOverview session={session.id} />}
       <Panes id="context">
         {session && (
-          <Pane id="tree" size="24%">
+          <Pane id="tree" size="24%" minSize={240}>
             <PaneHeader title="Context tree" />
             <TaskTree session={session.id} call={call} />
             <div className={styles.underTree}>

@@ -1,4 +1,4 @@
-import { ChevronDown, ChevronLeft, ChevronRight } from 'lucide-react';
+import { ChevronDown, ChevronLeft, ChevronRight, ChevronsRight } from 'lucide-react';
 import { useState } from 'react';
 import type { SessionView } from '../../shared/api/tasks.ts';
 import { plural } from '../../shared/text.ts';
@@ -77,12 +77,7 @@ export function CallStepper({ call, rows, total }: ReturnType<typeof useCalls>) 
   const [before, after] = position < 0 ? [] : [rows[position - 1], rows[position + 1]];
   const show = (id?: string) => () => setParams({ ...NOTHING_CHOSEN, call: id }, { replace: true });
   return (
-    <span className="row muted">
-      {params.call && (
-        <Button variant="link" onPress={show(undefined)}>
-          Follow the latest
-        </Button>
-      )}
+    <span className={`row muted ${styles.stepper}`}>
       <IconButton
         label="Previous call"
         icon={ChevronLeft}
@@ -100,6 +95,12 @@ export function CallStepper({ call, rows, total }: ReturnType<typeof useCalls>) 
         shortcut="]"
         isDisabled={!after}
         onPress={show(after?.id)}
+      />
+      <IconButton
+        label="Follow the latest"
+        icon={ChevronsRight}
+        isDisabled={!params.call && !params.turn}
+        onPress={show(undefined)}
       />
     </span>
   );

@@ -1,8 +1,10 @@
+import { useState } from 'react';
 import type { AgentView } from '../../shared/api/agents.ts';
+import { getBudget } from '../../shared/api/budgets.ts';
 import { setModel } from '../../shared/api/model.ts';
 import type { Slots } from '../app/contributions.tsx';
-import { useSpace } from '../data/index.ts';
-import { Section } from '../ui/index.ts';
+import { useOperation, useSpace } from '../data/index.ts';
+import { Button, formatCompact, formatNumber, Section } from '../ui/index.ts';
 import { BudgetForm } from './budget-form.tsx';
 import { ModelSettings } from './model-form.tsx';
 
@@ -15,9 +17,20 @@ function SpaceBudgets() {
 }
 
 function AgentBudgets({ agent }: { agent: AgentView }) {
+  const [isOpen, setOpen] = useState(false);
+  const budget = useOperation(getBudget, { id: agent.id }).data;
+  if (!budget) return null;
+  const { effective, chosen } = budget;
   return (
     <Section title="Budgets">
-      <BudgetForm id={agent.id} forAgent />
+      <p>
+        {formatNumber(effective.budget)} tokens a call, of a window of {formatCompact(effective.window)}
+        {Object.keys(chosen).length === 0 && ', as in its space'}.
+      </p>
+      <Button small aria-expanded={isOpen} onPress={() => setOpen(!isOpen)}>
+        {isOpen ? 'Hide its budgets' : 'Show its budgets'}
+      </Button>
+      {isOpen && <BudgetForm id={agent.id} forAgent />}
     </Section>
   );
 }

@@ -12,7 +12,7 @@ const WHY: Record<string, string> = {
   mounted: 'Its volume is mounted',
   path: 'It is on the path to the current task',
   branch: 'It is a branch beside the current task',
-  'task-above': 'It sums up a task above the current one',
+  'task-above': 'It belongs to a task above the current one',
   'running-summary': "It stands for the task's older turns",
   'last-turns': 'It is one of the last five turns',
   'not-yet-folded': 'It is older than the last five turns, and not folded yet',

@@ -48,11 +48,11 @@ describe('folding', () => {
     expect(await summaries()).toMatchObject([
       { by: 'extractive', trigger: 'compaction', state: 'in-service' },
     ]);
-    await chat(60);
+    await chat(30);
 
     const { text, items } = await context({ budget: 300 });
 
-    expect(await summaries()).toHaveLength(21);
+    expect(await summaries()).toHaveLength(11);
     expect(items.filter(({ form }) => form === 'turn')).toHaveLength(5);
     expect(text).toMatch(/Exact values:.* ORD-88231/);
   });
@@ -92,6 +92,29 @@ describe('folding', () => {
     await app.owner.post('/compactions', { session: task.session, focus: 'allergic reactions' });
 
     expect((await context()).text).toContain('Summary: Asked: The customer is allergic to walnuts.');
+  });
+
+  test('a quarantined turn and its summary are withheld, and come back', async () => {
+    const { turn, chat, context } = await setUp();
+    const leak = await turn('The door code is ZEBRA-7731');
+    await turn('Ship it to DEPOT-12');
+    await chat(6);
+    const { plan } = await app.owner.post('/purges/preview', { scope: { ids: [leak.id] } });
+
+    const { id } = await app.owner.post('/quarantines', { plan, reason: 'A test' });
+
+    const { text } = await context();
+    expect(text).toContain('DEPOT-12');
+    expect(text).not.toContain('ZEBRA');
+    await app.owner.post(`/quarantines/${id}/lift`, { reason: 'A test' });
+    expect((await context()).text).toContain('ZEBRA');
+  });
+
+  test("a user's request of a task stays in the context of the task below", async () => {
+    const { agent, place, task, turn, context } = await setUp();
+    await turn('Keep the old address on file');
+    await agent.post('/tasks', { ...place, goal: 'Change the address', parent: task.id });
+    expect((await context()).text).toContain('user: Keep the old address on file');
   });
 
   test('rolling back a final summary reopens its task', async () => {

@@ -64,8 +64,7 @@ export class Compactor {
 
   /** Before a context. A purge or a quarantine takes summaries with it, and leaves their other turns bare. */
   async refold(tx: Transaction, timeline: Timeline, thread: Thread): Promise<void> {
-    const newest = thread.summaries.at(-1);
-    if (newest === undefined || timeline.servable('sum', newest)) return;
+    if (!(await timeline.lostSummary(thread))) return;
     const fold = await planFold(timeline, thread, { keep: LAST_TURNS });
     if (fold.turns.length > 0) await writeSummary(tx, timeline, fold, 'compaction');
   }

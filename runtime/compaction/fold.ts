@@ -41,6 +41,7 @@ export const MOST_SUMMARY_TOKENS = 2000;
 const TEXT_SHARE = 0.8;
 /** Turns in RAM at a time. */
 const PAGE = 50;
+const MOST_SKIPPED = 20;
 
 export async function authoredBy(by: Summariser, text: string): Promise<Authored> {
   const masked = await maskSecrets(text);
@@ -106,6 +107,11 @@ export async function writeSummary(
   const { kept, dropped, carried, tokens } = carry(text, values, fold.mostTokens - textTokens);
   const { by = 'extractive', fallback, masked = [], alsoFrom = [] } = authored;
   const tokensAfter = textTokens + tokens;
+  const through = fold.turns.at(-1) ?? fold.previous?.through ?? 0;
+  const withheld = timeline
+    .withheld(fold.thread, fold.previous)
+    .filter((seq) => seq < through || fold.kind === 'final');
+  const skipped = [...(fold.previous?.skipped ?? []), ...withheld];
   const { id, seq } = timeline.append(tx, summaryWritten, {
     parent: fold.thread.task,
     trigger,
@@ -114,7 +120,8 @@ export async function writeSummary(
     data: {
       kind: fold.kind,
       by,
-      through: fold.turns.at(-1) ?? fold.previous?.through ?? 0,
+      through,
+      skipped: skipped.length > 0 ? skipped.slice(-MOST_SKIPPED) : undefined,
       tokensBefore,
       fallback,
       untrusted: untrusted || undefined,

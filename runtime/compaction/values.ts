@@ -14,6 +14,8 @@ export type Values = SummaryContent['values'];
 const WEIGHTS = { error: 1, id: 1, code: 0.8, term: 0.5, quoted: 0.4, number: 0.15, time: 0.05 };
 /** A value that someone said or passed on matters more than one among the many that a tool returned. */
 const SPEAKERS = { user: 3, arguments: 2.5, assistant: 1.5, tool: 1 };
+/** Below this are the plain numbers and times of a tool's result, which mean little out of their place. */
+export const WEIGHTY = 0.25;
 const FADE_PER_TURN = 0.85;
 /** Just enough for the newer of two equal values to win. */
 const AGE_PER_TURN = 0.999;

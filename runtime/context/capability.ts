@@ -24,8 +24,11 @@ const contextTool = tool({
   unlisted: ['immediate', 'skipGiven', 'maxChars', 'model', 'usage'],
   hints: { readOnlyHint: true },
   async run(input, invoke) {
-    const data = await invoke(getContext, input);
-    return { data, text: data.text };
+    const { call, text, tokens, tiers, prefix, task, advice, ...served } = await invoke(getContext, input);
+    // Some clients hand a model the structured result, so it holds little beside the text.
+    const items = served.items.map(({ id, version }) => ({ id, version }));
+    const leftOut = served.leftOut.map(({ id, reason }) => ({ id, reason }));
+    return { data: { call, text, tokens, tiers, prefix, task, advice, items, leftOut }, text };
   },
 });
 

@@ -181,8 +181,7 @@ export class Contexts {
     const { branches, above } = scopeOf(timeline, thread);
     for (const one of [...above, thread]) await this.#compactor.refold(tx, timeline, one);
     for (const branch of branches) {
-      const final = branch.status === 'finished' ? branch.summaries.at(-1) : undefined;
-      if (final !== undefined && !timeline.servable('sum', final))
+      if (branch.status === 'finished' && (await timeline.lostSummary(branch)))
         await summariseBranch(tx, timeline, branch);
     }
   }

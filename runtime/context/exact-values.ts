@@ -1,5 +1,5 @@
 import type { Range } from '../../shared/receipts/calls.ts';
-import { holds, mentionsOf, ValueRanking } from '../compaction/values.ts';
+import { holds, mentionsOf, ValueRanking, WEIGHTY } from '../compaction/values.ts';
 import type { Summary } from '../sessions/timeline.ts';
 import type { Turn } from '../turns/turn.ts';
 import {
@@ -20,8 +20,6 @@ interface Home {
 }
 
 const MOST_VALUES = 200;
-/** Below this are the plain numbers and times of a tool's result, which mean little out of their place. */
-const WEIGHTY = 0.25;
 const MOST_SLIGHT = 30;
 const SLIGHT_PER_TOKEN = 1 / 20;
 /** What a finished branch's values weigh beside those of the task in hand. */

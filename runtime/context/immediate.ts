@@ -125,8 +125,20 @@ function wantsOf({ path, current, branches, above, summary, turns }: Situation):
     if (task.goal) wants.push(fieldWant(task, task.goal, form, 'branch', WEIGHTS.branch, MOST_TOKENS.branch));
     wants.push(...summaryWant(result, 'result', 'branch', WEIGHTS.branch));
   }
-  for (const outer of above)
+  for (const outer of above) {
     wants.push(...summaryWant(outer.summary, 'summary', 'task-above', WEIGHTS.aside));
+    // What a user asked of a task still binds the tasks below it.
+    for (const want of outer.turns
+      .filter(({ role }) => role === 'user')
+      .map((turn) => turnWant(turn, LAST_TURNS))) {
+      wants.push({
+        ...want,
+        item: { ...want.item, why: 'task-above' },
+        weight: WEIGHTS.branch,
+        most: MOST_TOKENS.goal,
+      });
+    }
+  }
   wants.push(...summaryWant(summary, 'summary', 'running-summary', WEIGHTS.summary));
   return [...wants, ...turns.map((turn, position) => turnWant(turn, turns.length - 1 - position))];
 }

@@ -14,9 +14,13 @@ export interface Summary extends SummaryContent {
   readonly kind: SummaryKind;
   readonly by: Summariser;
   readonly through: number;
+  readonly skipped?: number[];
   readonly tokens: number;
   readonly untrusted: boolean;
 }
+
+const turnsAfter = ({ turns }: Thread, summary: Summary | undefined) =>
+  turns.slice(turns.findLastIndex((seq) => seq <= (summary?.through ?? 0)) + 1);
 
 /** A session's tree, with the way to read its text and add to it. It sees its own transaction's receipts. */
 export class Timeline {
@@ -73,15 +77,26 @@ export class Timeline {
       const [receipt] = this.servable('sum', seq) ? await this.#read([seq]) : [];
       if (!receipt || !isReceipt(receipt, summaryWritten) || !receipt.body) continue;
       const { data, tokens = 0 } = receipt.header;
+      if (data.skipped?.some((turn) => this.servable('turn', turn))) continue;
       return { ...receipt.body, ...data, id: idOf('sum', seq), tokens, untrusted: data.untrusted === true };
     }
     return undefined;
   }
 
+  /** Whether a purge, a quarantine or the end of one has taken the thread's newest summary out of service. */
+  async lostSummary(thread: Thread): Promise<boolean> {
+    const newest = thread.summaries.at(-1);
+    return newest !== undefined && (await this.summaryOf(thread))?.id !== idOf('sum', newest);
+  }
+
+  /** The quarantined turns that come after a summary. */
+  withheld(thread: Thread, summary: Summary | undefined): number[] {
+    return turnsAfter(thread, summary).filter((seq) => this.quarantines.has(idOf('turn', seq)));
+  }
+
   /** The turns that can be served and that no summary stands for, oldest first. */
   unfolded(thread: Thread, summary: Summary | undefined): number[] {
-    const lastFolded = thread.turns.findLastIndex((seq) => seq <= (summary?.through ?? 0));
-    return thread.turns.slice(lastFolded + 1).filter((seq) => this.servable('turn', seq));
+    return turnsAfter(thread, summary).filter((seq) => this.servable('turn', seq));
   }
 
   /** Leaves out those that can't be read. */

@@ -1,6 +1,6 @@
 import type { Outcome } from '../../shared/api/tasks.ts';
 import { cutToTokens, failed, oneLine, stepOf } from '../compaction/extractive.ts';
-import { holds } from '../compaction/values.ts';
+import { holds, WEIGHTY } from '../compaction/values.ts';
 import { countTokens } from '../core/tokens.ts';
 import type { Summary } from '../sessions/timeline.ts';
 import type { Turn } from '../turns/turn.ts';
@@ -59,6 +59,7 @@ export function episodeOf(ended: Ended): { text: string; account: Account } {
   });
   const told = lines.flatMap(([label, text]) => (text ? `${label}: ${text}` : [])).join('\n');
   const values = ended.summary.values
+    .filter(([, lasting]) => lasting >= WEIGHTY)
     .map(([value]) => value)
     .filter((value) => !holds(told, value))
     .slice(0, MOST_VALUES);

@@ -91,6 +91,8 @@ export const summaryWritten = receiptType({
     by: Summariser,
     /** It stands for its task's turns up to this receipt. */
     through: z.int(),
+    /** Some of the turns that it passed over as quarantined. It goes out of service when one is back. */
+    skipped: z.array(z.int()).optional(),
     tokensBefore: z.int(),
     /** Why the configured model's summary wasn't used. */
     fallback: z.string().optional(),
