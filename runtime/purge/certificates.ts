@@ -1,5 +1,4 @@
-import { createHash, createPublicKey, verify } from 'node:crypto';
-import canonicalize from 'canonicalize';
+import { createHash } from 'node:crypto';
 import type {
   checkCertificate,
   PurgeResult,
@@ -17,6 +16,7 @@ import { isReceipt, type ReceiptOf } from '../../shared/receipts/receipt.ts';
 import { Actors } from '../actors/actors.ts';
 import type { Core } from '../core/core.ts';
 import type { Ledger } from '../ledger/contract.ts';
+import { canonicalBytes, isSigned } from '../ledger/signing.ts';
 import { Spaces } from '../spaces/spaces.ts';
 import { copyViews, recipientViews } from './reach.ts';
 import { survivingKeys } from './surviving-keys.ts';
@@ -27,22 +27,11 @@ type Verdict = OutputOf<typeof checkCertificate>;
 const TYPE = 'memdesk.purge-certificate';
 
 const sha256 = (bytes: Uint8Array) => createHash('sha256').update(bytes).digest();
-const canonical = (value: unknown) => Buffer.from(canonicalize(value) ?? '');
-const leafOf = ({ header }: Purge) => leafHash(sha256, canonical(header));
+const leafOf = ({ header }: Purge) => leafHash(sha256, canonicalBytes(header));
 
 /** A name that holds the searched text gives way to its id. */
 const withheld = <Ref extends Named>({ header }: Purge, ref: Ref): Ref =>
   header.data.unnamed.includes(ref.id) ? { ...ref, name: ref.id } : ref;
-
-function isSigned({ statement, publicKey, signature }: Signed<unknown>): boolean {
-  try {
-    const key = createPublicKey({ format: 'jwk', key: { kty: 'OKP', crv: 'Ed25519', x: publicKey } });
-    return verify(null, canonical(statement), key, Buffer.from(signature, 'base64url'));
-  } catch {
-    // A malformed key has signed nothing.
-    return false;
-  }
-}
 
 const failed = (fault: Verdict['fault'], detail: string): Verdict => ({ ok: false, fault, detail });
 
@@ -82,7 +71,7 @@ export class Certificates {
   async check(certificate: Signed<Record<string, unknown>>): Promise<Verdict> {
     const { statement, publicKey } = certificate;
     if (!isSigned(certificate)) return failed('signature', 'It was changed after it was signed.');
-    if (publicKey !== this.#ledger.publicKey)
+    if (![this.#ledger.publicKey, ...this.#ledger.formerKeys].includes(publicKey))
       return failed('signer', "It wasn't signed by this data folder.");
     const purge = statement.type === TYPE ? await this.#purge(String(statement.purge)) : undefined;
     if (!purge || leafOf(purge) !== statement.leaf) {
