@@ -14,7 +14,7 @@ import {
   TextField,
   Time,
   toast,
-  UserLine,
+  UserText,
 } from '../ui/index.ts';
 
 function NewBackup({ suggestedFile, onClose }: { suggestedFile: string; onClose: () => void }) {
@@ -64,12 +64,12 @@ function NewBackup({ suggestedFile, onClose }: { suggestedFile: string; onClose:
 }
 
 const COLUMNS = [
-  { title: 'Made', width: 130, cell: ({ at }: BackupView) => <Time at={at} /> },
-  { title: 'By', width: 110, cell: ({ by }: BackupView) => <UserLine text={by.name} /> },
+  { title: 'Made', width: 110, cell: ({ at }: BackupView) => <Time at={at} /> },
+  { title: 'By', width: 90, cell: ({ by }: BackupView) => <UserText text={by.name} /> },
   {
     title: 'Written to',
     cell: ({ file }: BackupView) =>
-      file ? <UserLine text={file} /> : <span className="muted">Path purged</span>,
+      file ? <UserText text={file} /> : <span className="muted">Path purged</span>,
   },
   {
     title: 'Purges since',

@@ -2,6 +2,7 @@ import { Column } from './column.ts';
 
 const SEGMENT_RECEIPTS = 4096;
 const SEGMENT_BYTES = 8 * 1024 * 1024;
+const PAGE_BYTES = 8 * 1024 * 1024;
 
 /** A run of commits that share a journal file and a snapshot. */
 export interface Segment {
@@ -16,6 +17,7 @@ export class Layout {
   readonly full: Segment[] = [];
   open: Segment = { first: 1, last: 0, bytes: 0 };
   private readonly firsts = new Column();
+  private readonly lengths = new Column();
 
   /** Receipts in all commits. */
   get size(): number {
@@ -34,6 +36,7 @@ export class Layout {
   add(count: number, bytes: number): Segment | undefined {
     const { open } = this;
     this.firsts.push(open.last + 1);
+    this.lengths.push(bytes);
     open.last += count;
     open.bytes += bytes;
     const filled = open.last - open.first + 1 >= SEGMENT_RECEIPTS || open.bytes >= SEGMENT_BYTES;
@@ -60,12 +63,33 @@ export class Layout {
     );
   }
 
-  save({ first, last }: Segment): Uint8Array {
-    return this.firsts.bytes(this.firsts.floor(first), this.firsts.floor(last) + 1);
+  /** Splits receipts, in their order, into pages whose commits are few enough bytes to fetch at once. */
+  *pages(seqs: Iterable<number>, most = Number.POSITIVE_INFINITY): Iterable<number[]> {
+    let page: number[] = [];
+    let bytes = 0;
+    const counted = new Set<number>();
+    for (const seq of seqs) {
+      const commit = this.firsts.floor(seq);
+      if (page.length >= most || (bytes >= PAGE_BYTES && !counted.has(commit))) {
+        yield page;
+        [page, bytes] = [[], 0];
+        counted.clear();
+      }
+      if (!counted.has(commit)) bytes += this.lengths.get(commit);
+      counted.add(commit);
+      page.push(seq);
+    }
+    if (page.length > 0) yield page;
   }
 
-  load(segment: Segment, saved: Uint8Array): void {
-    this.firsts.pushBytes(saved);
+  save({ first, last }: Segment): Uint8Array[] {
+    const [from, to] = [this.firsts.floor(first), this.firsts.floor(last) + 1];
+    return [this.firsts.bytes(from, to), this.lengths.bytes(from, to)];
+  }
+
+  load(segment: Segment, next: () => Uint8Array): void {
+    this.firsts.pushBytes(next());
+    this.lengths.pushBytes(next());
     this.close(segment);
   }
 

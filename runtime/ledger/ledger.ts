@@ -111,9 +111,9 @@ export class StoredLedger implements Ledger {
   }
 
   async *scan(seqs: readonly number[]): AsyncIterable<Receipt[]> {
-    for (let at = 0; at < seqs.length; at += PAGE_RECEIPTS) {
-      if (at > 0) await nextTurn();
-      yield await this.read(seqs.slice(at, at + PAGE_RECEIPTS));
+    for (const page of this.parts.history.layout.pages(seqs, PAGE_RECEIPTS)) {
+      yield await this.read(page);
+      await nextTurn();
     }
   }
 

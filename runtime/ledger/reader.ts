@@ -69,20 +69,31 @@ export class Reader {
     };
     for (const first of wanted.keys()) take(first, this.commits.get(first));
     try {
-      const stored = new Map(wanted.size > 0 ? await this.copies.store.get([...wanted.keys()]) : []);
-      for (const [first, commit] of stored) if (take(first, commit)) this.cache(first, commit);
-      const { rows, fault } = await this.copies.restore([...wanted.keys()].sort((a, b) => a - b));
-      for (const [first, commit] of rows) if (take(first, commit)) this.cache(first, commit);
-      if (fault) {
-        const first = layout.commitOf(fault.seq);
-        const clearest = clearer(fault, this.copies.faultOf(first, stored.get(first)) ?? fault);
-        this.notices.post(ledgerDamaged(clearest));
-        throw new DamagedReceipt(clearest);
-      }
+      for (const firsts of layout.pages([...wanted.keys()].sort((a, b) => a - b)))
+        await this.load(firsts, take);
     } catch (error) {
       throw unavailable(error);
     }
     return seqs.map((seq) => found.get(seq) as Fetched);
+  }
+
+  /** Offers each commit from the store, and from the journal if `take` finds the store's copy wrong. */
+  private async load(firsts: number[], take: (first: number, commit?: Buffer) => boolean): Promise<void> {
+    const { copies } = this;
+    const stored = new Map(await copies.store.get(firsts));
+    const wrong: number[] = [];
+    for (const first of firsts) {
+      const commit = stored.get(first);
+      if (commit && take(first, commit)) this.cache(first, commit);
+      else wrong.push(first);
+    }
+    const { rows, fault } = await copies.restore(wrong);
+    for (const [first, commit] of rows) if (take(first, commit)) this.cache(first, commit);
+    if (!fault) return;
+    const first = this.history.layout.commitOf(fault.seq);
+    const clearest = clearer(fault, copies.faultOf(first, stored.get(first)) ?? fault);
+    this.notices.post(ledgerDamaged(clearest));
+    throw new DamagedReceipt(clearest);
   }
 
   /** A commit that is a view of a larger reply is copied, or it would keep all of the reply alive. */
@@ -100,7 +111,8 @@ export class Reader {
       if (!leafHash(header).equals(this.history.tree.leaf(seq - 1))) return false;
       const parsed: Header = JSON.parse(header.toString());
       if (!bodyMatches(parsed, sealed)) return false;
-      found.set(seq, { header, sealed, parsed });
+      // Copies, or a long read would keep every commit that it touched alive.
+      found.set(seq, { header: Buffer.from(header), sealed: Buffer.from(sealed), parsed });
     }
     return true;
   }

@@ -7,7 +7,7 @@ import type { History } from './history.ts';
 import type { Segment } from './layout.ts';
 
 /** Raise it whenever what is saved changes; older snapshots are then made again. */
-const VERSION = Buffer.from(`1 ${endianness()}`);
+const VERSION = Buffer.from(`2 ${endianness()}`);
 const MAC_BYTES = 32;
 
 type Kind = 'index' | 'state';
@@ -59,7 +59,7 @@ export class Snapshots {
       const next = this.read('index', layout.open.first, tree.root());
       if (!next) return;
       const segment: Segment = JSON.parse(next().toString());
-      layout.load(segment, next());
+      layout.load(segment, next);
       tree.load(next(), segment.last);
       index.load(next);
     }
@@ -70,7 +70,7 @@ export class Snapshots {
     const { first, last } = segment;
     this.write('index', first, tree.root(first - 1), [
       Buffer.from(JSON.stringify(segment)),
-      layout.save(segment),
+      ...layout.save(segment),
       tree.save(first - 1, last),
       ...index.save(first, last),
     ]);

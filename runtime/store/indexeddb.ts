@@ -38,9 +38,15 @@ export async function openIndexedDb(host: StoreHost, isExpendable = () => false)
 
   async function reset(): Promise<void> {
     await link.restart({ discard: true });
-    if (host.discard) return;
-    await link.request({ op: 'reset' });
-    link.onRestart();
+    if (!host.discard) await link.request({ op: 'reset' });
+  }
+
+  /** Requests wait for this, where after a crash they are refused at once. */
+  function mend(work: Promise<void>): Promise<void> {
+    mending = work.finally(() => {
+      mending = undefined;
+    });
+    return mending;
   }
 
   async function persist(request: StoreRequest, values?: readonly Uint8Array[]) {
@@ -52,9 +58,7 @@ export async function openIndexedDb(host: StoreHost, isExpendable = () => false)
         if (mending) continue;
         if (!isDamage(error) || attempt > 2 || (attempt === 2 && !isExpendable())) throw error;
         // Chromium closes a database that it finds damaged, and often wipes it when it is next opened.
-        mending = (attempt === 1 ? link.restart() : reset()).finally(() => {
-          mending = undefined;
-        });
+        await mend(attempt === 1 ? link.restart() : reset());
       }
     }
   }
@@ -79,7 +83,7 @@ export async function openIndexedDb(host: StoreHost, isExpendable = () => false)
     from: (first) =>
       paged<number>((after = first - 1, limit) => ask({ op: 'commitsFrom', from: after + 1, limit })),
     last: async () => (await ask<number>({ op: 'lastCommit' }))[0],
-    reset,
+    reset: () => mend(reset()),
     async putCache(entries) {
       await ask(
         { op: 'putCache', keys: entries.map(([name]) => name) },
