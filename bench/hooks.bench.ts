@@ -10,7 +10,7 @@ const MEMORIES = 1000;
 const home = scratchHome();
 const app = await spawnApp({ env: home.env });
 try {
-  const agent = await app.agent();
+  const agent = await app.agent('coder', ['default']);
   const text = (index) =>
     `Service ${index} listens on port ${8000 + index} and belongs to team ${index % 17}.`;
   const memories = Array.from({ length: MEMORIES }, (_, index) => ({

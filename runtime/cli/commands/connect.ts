@@ -2,13 +2,14 @@ import { createInterface } from 'node:readline/promises';
 import { Argument, type Command } from 'commander';
 import { connectProgram, previewConnection } from '../../../shared/api/connections.ts';
 import { getOwnerToken, removeOwnerToken } from '../../../shared/api/people.ts';
+import { getStatus } from '../../../shared/api/status.ts';
 import { PROGRAM_NAMES, PROGRAMS, type ProgramName } from '../../../shared/programs.ts';
 import { ownHome } from '../../connect/home.ts';
 import { doneInWords, plannedInWords } from '../../connect/words.ts';
 import { ensureRuntime } from '../background.ts';
 import { type Connection, connect } from '../connection.ts';
 import { addClientOptions, type ClientOptions, dataDirOf } from '../options.ts';
-import { print } from '../output.ts';
+import { print, printable } from '../output.ts';
 import { askNewPassphrase } from '../passphrase.ts';
 
 interface Options extends ClientOptions {
@@ -35,8 +36,9 @@ async function offerToRemoveOwnerToken(
   }
   const { ownerHasPassphrase } = await connection.call(getOwnerToken, {});
   const passphrase = ownerHasPassphrase ? undefined : await askNewPassphrase();
+  const { caller } = await connection.call(getStatus, {});
   await connection.call(removeOwnerToken, { passphrase });
-  console.log('Removed owner.token.');
+  console.log(printable(`Removed. Sign in as "${caller.name}" in the app, or with "memdesk sign-in NAME".`));
 }
 
 async function connectTo(program: ProgramName, options: Options): Promise<void> {
