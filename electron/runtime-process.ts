@@ -8,7 +8,7 @@ const STOP_TIMEOUT = 20_000;
 interface Listener {
   ready(runtime: { url: string; attached: boolean }): void;
   link(url: string): void;
-  review(backlog: ReviewBacklog): void;
+  review(backlog?: ReviewBacklog): void;
   failed(message: string): void;
 }
 

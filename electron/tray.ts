@@ -9,7 +9,7 @@ export class StatusTray {
   // macOS tints an image whose name ends in "Template" to suit the menu bar.
   readonly #tray = new Tray(iconPath(process.platform === 'darwin' ? 'trayTemplate' : 'tray'));
   readonly #watch = new BacklogWatch();
-  #backlog: ReviewBacklog = { pending: 0 };
+  #backlog?: ReviewBacklog;
   #shown = '';
   /** Kept, because a notification that is collected loses its click. */
   #notification?: Notification;
@@ -24,18 +24,19 @@ export class StatusTray {
     setInterval(() => this.update(this.#backlog), 60_000);
   }
 
-  update(backlog: ReviewBacklog): void {
+  update(backlog?: ReviewBacklog): void {
     this.#backlog = backlog;
     const now = Date.now();
-    const text = describeBacklog(backlog, now);
-    if (this.#watch.shouldNotify(backlog.pending, { focused: this.isFocused(), now })) this.#notify(text);
+    const pending = backlog?.pending ?? 0;
+    const text = backlog ? describeBacklog(backlog, now) : 'Review';
+    if (this.#watch.shouldNotify(pending, { focused: this.isFocused(), now })) this.#notify(text);
     if (text === this.#shown) return;
     this.#shown = text;
     const menu = trayMenu({ ...this.runtime, backlog: text }, this.actions);
     this.#tray.setContextMenu(Menu.buildFromTemplate(menu));
     this.#tray.setToolTip(`memdesk: ${text}`);
-    if (process.platform === 'darwin') this.#tray.setTitle(backlog.pending > 0 ? `${backlog.pending}` : '');
-    app.setBadgeCount(backlog.pending);
+    if (process.platform === 'darwin') this.#tray.setTitle(pending > 0 ? `${pending}` : '');
+    app.setBadgeCount(pending);
   }
 
   #notify(body: string): void {

@@ -26,7 +26,8 @@ export type ToShell =
   /** `attached` means that another process holds the folder, and goes on when this one quits. */
   | { type: 'ready'; url: string; attached: boolean }
   | { type: 'link'; url: string }
-  | { type: 'review'; backlog: ReviewBacklog }
+  /** With no backlog when the shell has no token to ask with. */
+  | { type: 'review'; backlog?: ReviewBacklog }
   | { type: 'failed'; message: string };
 
 /** Electron prints this when it is up, and the command line that started it waits for it. */

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
@@ -55,6 +55,10 @@ test('with no display it prints a link, and a second start prints another', asyn
     () => '',
   ).post('/sign-in', { code });
   expect(person.role).toBe('owner');
+
+  rmSync(join(dataDir, 'owner.token'));
+  const tokenless = await runCli(['--data-dir', dataDir], { env: NO_DISPLAY });
+  expect(tokenless.stdout).toContain(`Open the inspector: ${first.origin}/\n`);
 });
 
 test.skipIf(!hasVirtualDisplay)(

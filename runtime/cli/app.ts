@@ -1,11 +1,9 @@
 // `memdesk` with no command: Electron, or else the installed browser, or else a link.
 import type { Notice } from '../../shared/api/notices.ts';
-import { createSignInLink } from '../../shared/api/sign-in.ts';
 import type { DesktopOptions } from '../../shared/desktop.ts';
-import { findRuntime } from '../folder/folder.ts';
+import { type Attached, attach } from '../shell/attach.ts';
 import { fetchElectron, hasDisplay, launchElectron, wantsElectron } from '../shell/electron.ts';
 import { type AppWindow, openWindow } from '../shell/window.ts';
-import { connect } from './connection.ts';
 
 function onStopSignal(stop: () => unknown): void {
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, stop);
@@ -41,14 +39,14 @@ async function show(
     );
     if (window) return window;
   }
-  console.log(`Open the inspector (the link works once): ${await newLink()}`);
+  const link = await newLink();
+  console.log(`Open the inspector${link.includes('#code=') ? ' (the link works once)' : ''}: ${link}`);
   return undefined;
 }
 
-async function showRunning(dataDir: string): Promise<void> {
-  const connection = connect({ dataDir, token: process.env.MEMDESK_TOKEN });
-  console.log(`memdesk is already serving on ${connection.url}.`);
-  const window = await show(dataDir, async () => (await connection.call(createSignInLink, {})).signIn);
+async function showRunning(dataDir: string, running: Attached): Promise<void> {
+  console.log(`memdesk is already serving on ${running.url}.`);
+  const window = await show(dataDir, running.signInLink);
   if (window) onStopSignal(window.close);
   await window?.closed;
 }
@@ -57,15 +55,15 @@ async function serveAndShow(options: DesktopOptions, notices: Notice[]): Promise
   const { startRuntime } = await import('../start.ts');
   const onNotice = ({ message }: Notice) => console.error(`memdesk: ${message}`);
   const runtime = await startRuntime({ ...options, notices, onNotice });
-  let window: AppWindow | undefined;
+  console.log(`memdesk is serving on ${runtime.url}. Stop it with Ctrl+C.`);
+  const opening = show(options.dataDir, runtime.signInLink);
   let isStopping = false;
   onStopSignal(async () => {
     isStopping = true;
-    await Promise.all([window?.close(), runtime.close()]);
+    await Promise.all([opening.then((window) => window?.close()), runtime.close()]);
     process.exit(0);
   });
-  console.log(`memdesk is serving on ${runtime.url}. Stop it with Ctrl+C.`);
-  window = await show(options.dataDir, runtime.signInLink);
+  const window = await opening;
   await window?.closed;
   if (window && !isStopping)
     console.log('The window is closed; agents are still served. Run memdesk again for a new one.');
@@ -78,5 +76,6 @@ export async function openApp(options: DesktopOptions): Promise<void> {
     if (!notice) return;
     notices.push(notice);
   }
-  await (findRuntime(options.dataDir) ? showRunning(options.dataDir) : serveAndShow(options, notices));
+  const running = attach(options.dataDir);
+  await (running ? showRunning(options.dataDir, running) : serveAndShow(options, notices));
 }

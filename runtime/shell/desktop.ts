@@ -1,11 +1,9 @@
 // The runtime's side of the Electron shell. It knows Electron only as messages.
-import { createSignInLink } from '../../shared/api/sign-in.ts';
-import { getStatus, type RuntimeStatus } from '../../shared/api/status.ts';
+import type { RuntimeStatus } from '../../shared/api/status.ts';
 import type { DesktopOptions, ToRuntime, ToShell } from '../../shared/desktop.ts';
-import { connect } from '../cli/connection.ts';
-import { findRuntime } from '../folder/folder.ts';
 import { startRuntime } from '../start.ts';
 import type { StoreHost } from '../store/host.ts';
+import { attach } from './attach.ts';
 
 const POLL_MS = 2000;
 const MISSED_POLLS = 5;
@@ -15,19 +13,8 @@ interface Served {
   readonly url: string;
   readonly attached: boolean;
   signInLink(): string | Promise<string>;
-  status(): RuntimeStatus | Promise<RuntimeStatus>;
-  close(): void | Promise<void>;
-}
-
-function attach(dataDir: string): Served {
-  const connection = connect({ dataDir, token: process.env.MEMDESK_TOKEN });
-  return {
-    url: connection.url,
-    attached: true,
-    signInLink: async () => (await connection.call(createSignInLink, {})).signIn,
-    status: () => connection.call(getStatus, {}),
-    close() {},
-  };
+  status(): RuntimeStatus | Promise<RuntimeStatus | undefined>;
+  close?(): Promise<void>;
 }
 
 export class Desktop {
@@ -61,8 +48,9 @@ export class Desktop {
   }
 
   async #start(options: DesktopOptions): Promise<void> {
-    this.#served = findRuntime(options.dataDir)
-      ? Promise.resolve(attach(options.dataDir))
+    const running = attach(options.dataDir);
+    this.#served = running
+      ? Promise.resolve({ ...running, attached: true })
       : startRuntime({ ...options, storeHost: this.#storeHost() }).then((own) => ({
           ...own,
           attached: false,
@@ -76,9 +64,12 @@ export class Desktop {
   /** Polls, so that a burst of writes costs the tray one update. */
   async #poll(served: Served): Promise<void> {
     try {
-      const { review = { pending: 0 } } = await served.status();
+      const backlog = (await served.status())?.review;
       this.#missedPolls = 0;
-      this.send({ type: 'review', backlog: { pending: review.pending, oldestAt: review.oldestAt } });
+      this.send({
+        type: 'review',
+        backlog: backlog && { pending: backlog.pending, oldestAt: backlog.oldestAt },
+      });
     } catch (error) {
       if (++this.#missedPolls >= MISSED_POLLS) throw error;
     }
@@ -100,7 +91,7 @@ export class Desktop {
     clearTimeout(this.#timer);
     // A start that failed has been reported, and left nothing to close.
     const served = await this.#served?.catch(() => undefined);
-    await served?.close();
+    await served?.close?.();
   }
 
   #storeHost(): StoreHost {

@@ -18,8 +18,8 @@ export const memoryKey = ({ text, kind, path = '/', subjects = [], occurredAt }:
 /** What a space holds already, and what the import has added to it so far. */
 export interface Holdings {
   readonly memories: Set<string>;
-  /** The text as it would be stored, if the space holds any text that was masked. */
-  mask?(text: string): Promise<string>;
+  /** The memory as it would be stored, if the space holds any that was masked. */
+  mask?(memory: MemoryEntry): Promise<Content>;
   /** The keys of a session's turns and compactions, each as often as it is there. */
   turnsOf(session: string): Promise<string[]>;
 }
@@ -60,7 +60,7 @@ export class Novelty {
     const { memories, mask } = this.holdings;
     const key = memoryKey(entry);
     if (memories.has(key)) return false;
-    const isHeldMasked = mask && memories.has(memoryKey({ ...entry, text: await mask(entry.text) }));
+    const isHeldMasked = mask && memories.has(memoryKey(await mask(entry)));
     memories.add(key);
     return !isHeldMasked;
   }

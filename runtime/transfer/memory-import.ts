@@ -2,7 +2,7 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import { Problem } from '../../shared/problem.ts';
 import type { Actor } from '../actors/actor.ts';
 import type { Core } from '../core/core.ts';
-import { maskSecrets } from '../gate/secrets.ts';
+import { maskContent } from '../gate/mask-content.ts';
 import type { Transaction } from '../ledger/contract.ts';
 import { Decisions } from '../memories/decisions.ts';
 import { Memories } from '../memories/memories.ts';
@@ -12,6 +12,10 @@ import { type Holdings, memoryKey } from './known.ts';
 import { error, type MemoryEntry, note, type Remark } from './read/entries.ts';
 
 const BREATHE_EVERY = 1000;
+
+async function asStored({ text, kind, path, subjects, occurredAt }: MemoryEntry) {
+  return { ...(await maskContent({ text, path, subjects, occurredAt })).content, kind };
+}
 
 /** The memory half of an import: what a space has already, and writing what it hasn't. */
 export class MemoryImport {
@@ -42,10 +46,10 @@ export class MemoryImport {
         ({ state, trigger }) => state === 'accepted' || trigger === 'import',
       )) {
         memories.add(memoryKey({ ...content, kind }));
-        hasMasks ||= content.text.includes('[masked ');
+        hasMasks ||= [content.text, content.path, content.subjects].join().includes('[masked ');
       }
     }
-    return { memories, mask: hasMasks ? async (text) => (await maskSecrets(text)).text : undefined };
+    return { memories, mask: hasMasks ? asStored : undefined };
   }
 
   /** A refusal, such as full pins, spoils only its own memory. */
@@ -60,6 +64,8 @@ export class MemoryImport {
     const content = { text, path, subjects, occurredAt, attributes: { ...entry.attributes, file, line } };
     try {
       const written = await this.#writer.write(tx, { actor, trigger: 'import', space, kind, content });
+      if (written.status === 'rejected')
+        return { remark: error(line, written.note ?? 'The policy refused this.') };
       const said = written.status === 'pending' ? 'This waits in Review.' : written.note;
       return { id: written.id, remark: said ? note(line, said) : undefined };
     } catch (refusal) {

@@ -67,8 +67,10 @@ test('an undo spares what was edited since, survives a restart, and lets the fil
 });
 
 test('a text whose secret was masked is still known the second time', async () => {
-  const files = { 'm.jsonl': jsonLines({ text: `Deploy with ghp_${'aB3dE5gH7'.repeat(4)} only` }) };
+  const secret = `ghp_${'aB3dE5gH7'.repeat(4)}`;
+  const files = { 'm.jsonl': jsonLines({ text: `Deploy with ${secret} only`, subjects: [secret] }) };
   expect((await bringIn('masked', files)).count).toBe(1);
+  expect((await active('masked'))[0].text).toContain('[masked');
   expect((await bringIn('masked', files)).count).toBe(0);
 });
 
