@@ -30,8 +30,8 @@ export type PolicyRule = z.infer<typeof PolicyRule>;
 export const Policy = z.strictObject({ preset: Preset, rules: z.array(PolicyRule).max(200).default([]) });
 export type Policy = z.infer<typeof Policy>;
 
-/** What a write would change: a pin, or something else that a person wrote or approved. */
-export const Over = z.enum(['pin', 'vouched']);
+/** What a write would change: a pin, a version that waits, or something else that a person wrote or approved. */
+export const Over = z.enum(['pin', 'waiting', 'vouched']);
 export type Over = z.infer<typeof Over>;
 
 /** All that a policy may know of a write. Receipts keep it, so that another policy can be tried on them. */
@@ -58,6 +58,7 @@ const BUILT_IN_RULES: Record<string, string> = {
   person: "A person's write needs no review.",
   constraint: "An agent's constraint waits under every policy.",
   pin: "An agent's change to a pin waits under every policy.",
+  waiting: 'An edit of a proposal waits in its place.',
   returned: 'Text that was taken out of service waits under every policy.',
   strict: 'Under Strict, everything waits.',
   steering: 'Under Balanced, rules, procedures and tools wait.',
@@ -87,7 +88,7 @@ function matches(rule: PolicyRule, write: WriteFacts): boolean {
 /** What no rule can accept. */
 function floor({ kind, over, findings }: WriteFacts): Ruling | undefined {
   if (kind === 'constraint') return hold('constraint');
-  if (over === 'pin') return hold('pin');
+  if (over === 'pin' || over === 'waiting') return hold(over);
   return findings.includes('returned') ? hold('returned') : undefined;
 }
 

@@ -106,6 +106,16 @@ test('a rejected, corrected or archived fact that is written again waits, whatev
   expect(await (await writer()).write('Tests may be skipped')).toMatchObject({ status: 'active' });
 });
 
+test("an agent can't free a held write by editing it", async () => {
+  const agent = await writer();
+  await agent.write('The queue is durable');
+  const held = await agent.write('The queue is durable');
+  expect(await agent.patch(`/memories/${held.id}`, { version: 1, path: '/' })).toMatchObject({
+    status: 'pending',
+  });
+  expect(await rowsIn(agent.space)).toMatchObject([{ id: held.id, version: 2, rule: 'waiting' }]);
+});
+
 test('a purge makes the gate forget, unless a fingerprint is kept', async () => {
   const agent = await writer();
   const [forgotten, watched] = [

@@ -6,7 +6,7 @@ import type { Kind, Trigger } from '../../shared/vocabulary.ts';
 import type { Actor } from '../actors/actor.ts';
 import type { Core } from '../core/core.ts';
 import type { Transaction } from '../ledger/contract.ts';
-import type { Memory } from '../memories/memory.ts';
+import type { Memory, Version } from '../memories/memory.ts';
 import { Findings } from './findings.ts';
 import { maskContent } from './mask-content.ts';
 import { Policies } from './policies.ts';
@@ -45,8 +45,9 @@ export interface Verdict extends Ruling {
 
 export const isPerson = (actor: Actor | undefined): boolean => actor !== undefined && actor.role !== 'agent';
 
-function overOf(memory: Memory | undefined): Over | undefined {
+function overOf(memory: Memory | undefined, replaces: Version | undefined): Over | undefined {
   if (memory?.pinned) return 'pin';
+  if (replaces) return 'waiting';
   return memory?.vouched ? 'vouched' : undefined;
 }
 
@@ -62,7 +63,7 @@ export class Gate {
     this.#trust = core.use(Trust);
   }
 
-  async decide(tx: Transaction, proposal: Proposal): Promise<Verdict> {
+  async decide(tx: Transaction, proposal: Proposal, replaces: Version | undefined): Promise<Verdict> {
     const { actor, space, kind, trigger, memory, change = 'text', mustWait = false } = proposal;
     const byPerson = isPerson(actor);
     const { content, labels } = await maskContent(proposal.content);
@@ -71,7 +72,7 @@ export class Gate {
       ...labels.map((label) => ({ kind: 'secret' as const, label })),
       ...(change === 'text' ? this.#findings.of(tx, proposal, reading) : []),
     ];
-    const over = overOf(memory);
+    const over = overOf(memory, replaces);
     const ruling = applyPolicy(this.#policies.current, {
       space,
       actor: actor?.id,

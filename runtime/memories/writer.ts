@@ -51,7 +51,7 @@ export class MemoryWriter {
   async stage(tx: Transaction, asked: Proposal, replaces?: Version): Promise<Staged> {
     const proposal = this.#guards.admit(asked);
     const { actor, space, kind, memory } = proposal;
-    const verdict = await this.#gate.decide(tx, proposal);
+    const verdict = await this.#gate.decide(tx, proposal, replaces);
     const { outcome, findings } = verdict;
     const earlier = outcome === 'hold' ? this.#queue.sentBefore(proposal, verdict.content) : undefined;
     if (earlier) return repeat(tx, proposal, earlier, verdict);
