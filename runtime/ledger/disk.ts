@@ -6,7 +6,7 @@ import { isDiskFull, openFile, writeAt } from './files.ts';
 import { StoreFailure } from './store.ts';
 
 const MIB = 1024 * 1024;
-export const RESERVE_BYTES = 16 * MIB;
+const RESERVE_BYTES = 16 * MIB;
 /** Below this, only essential writes are admitted. */
 export const FLOOR_BYTES = 64 * MIB;
 export const WARNING_BYTES = 512 * MIB;

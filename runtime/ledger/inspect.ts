@@ -36,7 +36,7 @@ export interface Inspected {
   readonly sealed: Buffer;
 }
 
-export function parseHeader(stored: StoredReceipt): Header | undefined {
+function parseHeader(stored: StoredReceipt): Header | undefined {
   try {
     return JSON.parse(stored.header.toString()) ?? undefined;
   } catch {

@@ -114,6 +114,14 @@ describe('a start recovers, and says so', () => {
     expect(fs.readFileSync(inData('keys/items.a')).includes(keysBeforePurge.subarray(36, 68))).toBe(false);
   });
 
+  test('a verification mends an old journal file that was damaged while memdesk ran', async () => {
+    fresh();
+    await start();
+    flipByte(journalFile(dataDir), 9000);
+    expect(await desk.ledger.verify()).toMatchObject({ ok: true });
+    await expectWhole('journal-repaired');
+  });
+
   test('a snapshot holds no clear text, and one from before a purge no longer opens', async () => {
     fresh();
     await start();

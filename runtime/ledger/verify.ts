@@ -1,3 +1,4 @@
+import { createHash, hash } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { NoticeBoard } from '../../shared/api/notices.ts';
 import type { Checkpoint, Verification } from '../../shared/receipts/proof.ts';
@@ -7,6 +8,7 @@ import type { Copies } from './copies.ts';
 import type { History } from './history.ts';
 import { type Fault, faultAt, type Inspected, inspect, isFault } from './inspect.ts';
 import type { KeySlots } from './key-slots.ts';
+import type { Segment } from './layout.ts';
 import { keysRepaired, ledgerDamaged } from './messages.ts';
 import { unseal } from './seal.ts';
 import { isSigned } from './signing.ts';
@@ -34,8 +36,24 @@ function unopened({ history, keys }: VerifyParts, receipts: readonly Inspected[]
   })?.header.seq;
 }
 
+/** The hash that each full segment's journal file should have, which spares checking its receipts twice. */
+class Digests {
+  readonly bySegment = new Map<Segment, string>();
+  private running = createHash('sha256');
+
+  constructor(private readonly full: readonly Segment[]) {}
+
+  add(commit: Buffer, last: number): void {
+    this.running.update(commit);
+    const segment = this.full[this.bySegment.size];
+    if (segment?.last !== last) return;
+    this.bySegment.set(segment, this.running.digest('hex'));
+    this.running = createHash('sha256');
+  }
+}
+
 /** Builds the tree again from the store's rows. */
-async function checkStore(parts: VerifyParts, size: number, { progress, signal }: Options) {
+async function checkStore(parts: VerifyParts, size: number, digests: Digests, { progress, signal }: Options) {
   const { history, copies, trusted } = parts;
   const tree = new Tree();
   const stride = Math.ceil(history.layout.commits / SIGNATURES);
@@ -62,6 +80,7 @@ async function checkStore(parts: VerifyParts, size: number, { progress, signal }
         return failed(faultAt(first, 'checkpoint'));
       checkpoint = signed;
     }
+    digests.add(commit, tree.size);
     const locked = keyFault ? undefined : unopened(parts, receipts);
     if (locked) keyFault = faultAt(locked, 'key');
 
@@ -98,7 +117,8 @@ export async function verifyLedger(
   options.signal?.throwIfAborted();
   if (keys.mend() > 0) notices.post(keysRepaired);
 
-  const { checkpoint, fault } = await checkStore(parts, size, options);
+  const digests = new Digests(history.layout.full);
+  const { checkpoint, fault } = await checkStore(parts, size, digests, options);
   if (fault && fault.kind !== 'key') {
     const lasting = await repairStore(parts, fault.seq, size);
     if (lasting) notices.post(ledgerDamaged(lasting.seq === fault.seq ? fault : lasting));
@@ -108,7 +128,8 @@ export async function verifyLedger(
     return { ok: false, size, checkpoint, fault: { ...fault, detail: `${fault.detail} ${outcome}` } };
   }
   for (const segment of history.layout.segments) {
-    const foreign = await copies.mendJournal(segment);
+    const isSame = digests.bySegment.get(segment) === hash('sha256', copies.journal.read(segment.first));
+    const foreign = isSame ? undefined : await copies.mendJournal(segment);
     if (foreign) {
       const detail = `The journal has another history from receipt ${foreign.seq}. Nothing was overwritten.`;
       return { ok: false, size, checkpoint, fault: { ...foreign, detail } };

@@ -4,7 +4,7 @@ import { access, operation } from './operation.ts';
 
 export const SHORTEST_PASSPHRASE = 12;
 
-export const Passphrase = z
+const Passphrase = z
   .string()
   .min(SHORTEST_PASSPHRASE, `must have at least ${SHORTEST_PASSPHRASE} characters`)
   .max(1024);
