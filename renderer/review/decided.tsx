@@ -25,10 +25,10 @@ const COLUMNS: Column<DecisionView>[] = [
   { title: 'Proposal', cell: ({ text }) => <UserLine text={text} /> },
   {
     title: 'Kind',
-    width: 110,
+    width: 96,
     cell: (one) => <span className="muted">{changeInWords({ ...one, isEdit: false })}</span>,
   },
-  { title: 'Reason', width: 180, cell: ({ reason = '' }) => <UserLine text={reason} /> },
+  { title: 'Reason', cell: ({ reason = '' }) => <UserLine text={reason} /> },
   { title: 'By', width: 90, cell: ({ by }) => <UserLine text={by.name} /> },
   { title: 'When', width: 104, cell: ({ at }) => <Time at={at} /> },
 ];

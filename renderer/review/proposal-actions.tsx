@@ -28,7 +28,7 @@ export function ProposalActions({ detail, decider }: { detail: ReviewDetail; dec
         </Button>
       ) : (
         <Button
-          variant="primary"
+          variant={row.repeats ? 'default' : 'primary'}
           shortcut="a"
           isPending={isPending}
           onPress={() => approve({ beside: rivalRefs })}
@@ -46,7 +46,12 @@ export function ProposalActions({ detail, decider }: { detail: ReviewDetail; dec
           Edit first
         </Button>
       )}
-      <Button shortcut="r" isPending={isPending} onPress={reject}>
+      <Button
+        variant={row.repeats ? 'primary' : 'default'}
+        shortcut="r"
+        isPending={isPending}
+        onPress={reject}
+      >
         {row.count > 1 ? `Reject all ${formatNumber(row.count)}` : 'Reject'}
       </Button>
       <Button variant="quiet" shortcut="w" isPending={isPending} onPress={() => setDialog('reason')}>

@@ -71,16 +71,13 @@ function Members({ detail, onSelect }: { detail: ReviewDetail; onSelect: (ref: P
     <Section title={row.repeats ? plural(row.count, 'repeat') : `Proposed ${formatNumber(row.count)} times`}>
       <p className="muted">
         {row.repeats
-          ? 'These repeat what memory holds already. Rejecting takes them all; approving takes only the one shown.'
+          ? 'These repeat what memory holds already. Rejecting takes them all; approving takes only the text shown.'
           : 'One decision settles them all, and an approval makes one memory.'}
       </p>
       <ul className={styles.members}>
         {members.map((member) => (
           <li key={keyOf(member)} className="row small">
-            <UserLine
-              text={row.repeats ? `${member.author.name}: ${member.text}` : member.author.name}
-              grow
-            />
+            <UserLine text={row.repeats ? member.text : member.author.name} grow />
             {member.count > 1 && <Tag>×{formatNumber(member.count)}</Tag>}
             <span className={`muted ${styles.age}`}>
               <Time at={member.at} />

@@ -28,8 +28,8 @@ export function Queue({ rows, showsSpace }: { rows: Rows; showsSpace: boolean })
     onDecided(done) {
       const gone = new Set(done.map(keyOf));
       const isBulk = marked.length > 0 && marked.some((row) => gone.has(keyOf(row)));
-      // A single decision may name another version than its row does, as an edit or a row's later member does.
-      if (!isBulk) gone.add(rowKey);
+      // An edit or a later member names another version than its row does. A row of repeats outlives a member.
+      if (!isBulk && !shown?.row.repeats) gone.add(rowKey);
       const stays = (row: ReviewRow) => !gone.has(keyOf(row));
       select(items.slice(Math.max(position, 0)).find(stays) ?? items.findLast(stays));
       setDecided(new Set([...decided, ...gone]));
