@@ -22,14 +22,14 @@ const LIVE_MS = 5 * 60_000;
 const LOOSE_CALLS = 'Calls outside any session';
 
 const COLUMNS: readonly Column<SessionView>[] = [
-  { title: 'Agent', width: 130, cell: ({ agent }) => <UserLine text={agent.name} /> },
+  { title: 'Agent', width: 90, cell: ({ agent }) => <UserLine text={agent.name} /> },
   { title: 'Goal', cell: ({ goal = '' }) => <UserLine text={goal} /> },
-  { title: 'Handle', width: 130, cell: ({ handle }) => <UserLine text={handle} /> },
-  { title: 'Turns', width: 50, numeric: true, cell: ({ turns }) => formatNumber(turns) },
-  { title: 'Calls', width: 50, numeric: true, cell: ({ calls }) => formatNumber(calls) },
+  { title: 'Handle', width: 90, cell: ({ handle }) => <UserLine text={handle} /> },
+  { title: 'Turns', width: 44, numeric: true, cell: ({ turns }) => formatNumber(turns) },
+  { title: 'Calls', width: 44, numeric: true, cell: ({ calls }) => formatNumber(calls) },
   {
     title: 'Last active',
-    width: 110,
+    width: 95,
     numeric: true,
     cell: ({ lastAt }) => <Time at={lastAt} format="ago" />,
   },

@@ -21,7 +21,8 @@ const tools = [
     name: 'record_turn',
     description:
       'Log a message or tool result that you may need after a reset. Older turns fold into a summary that keeps exact values; a big result enters your context as a digest.',
-    unlisted: ['occurredAt', 'usage', 'arguments'],
+    explain: { usage: 'The size of your own history, to be told when to compact it' },
+    unlisted: ['occurredAt', 'arguments'],
   }),
   toolFor(api.readTurn, {
     name: 'read_turn',

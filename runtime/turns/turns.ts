@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { z } from 'zod';
 import type { NewTurn, RecordedTurn } from '../../shared/api/tasks.ts';
 import { limits } from '../../shared/limits.ts';
@@ -31,11 +32,22 @@ const OWN_TOOL =
   /^(?:mcp[_.:-]+)?memdesk[_.:/-]|^(?:remember|revise|recall|context|open_task|update_task|record_turn|read_turn|compact|find_tools|call_tool|run_procedure|save_procedure|volume)$/;
 const OWN_ID = /\b(?:call|mem|task|turn|sum)_[1-9]\d{0,9}\b/g;
 const MOST_NAMED_IDS = 20;
+const SLICE = 65_536;
 
 /** What memdesk served or was sent is in the ledger already, and a copy would be beyond a purge's reach. */
 function byReference({ text, tool, occurredAt }: TurnInput): TurnContent {
   const ids = [...new Set(text.match(OWN_ID))].slice(0, MOST_NAMED_IDS);
   return { text: ids.length > 0 ? `(see ${ids.join(', ')})` : '(not copied)', tool, occurredAt };
+}
+
+/** Other requests get their turn between slices. A cut may add a token; no budget rests on this count. */
+async function countInSlices(text: string): Promise<number> {
+  let tokens = countTokens(text.slice(0, SLICE));
+  for (let start = SLICE; start < text.length; start += SLICE) {
+    await setImmediate();
+    tokens += countTokens(text.slice(start, start + SLICE));
+  }
+  return tokens;
 }
 
 /** Masks and counts a turn. That takes time in proportion to its length, so do it outside the queue if you can. */
@@ -59,7 +71,7 @@ export async function prepareTurn(input: TurnInput): Promise<PreparedTurn> {
     ownTool: ownTool || undefined,
     masked: labels.length > 0 ? labels : undefined,
   };
-  return { task, tokens: countTokens(wholeOf(body)), data, body };
+  return { task, tokens: await countInSlices(wholeOf(body)), data, body };
 }
 
 export class Turns {
