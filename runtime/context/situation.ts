@@ -5,7 +5,7 @@ import type { Summary, Timeline } from '../sessions/timeline.ts';
 import { pathTo, type Task, type Thread } from '../sessions/tree.ts';
 import type { Turn } from '../turns/turn.ts';
 
-export interface Progress {
+interface Progress {
   readonly summary?: Summary;
   /** Those that the summary doesn't stand for, oldest first. */
   readonly turns: readonly Turn[];

@@ -254,7 +254,7 @@ export const branchSession = operation({
 });
 
 /** Why an item has no text to show, or reaches no agent. */
-export const Withheld = z.enum(['purged', 'quarantined']);
+const Withheld = z.enum(['purged', 'quarantined']);
 
 export const SessionView = z.object({
   id: z.string(),
