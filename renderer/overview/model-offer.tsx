@@ -1,0 +1,61 @@
+import { type EmbeddingsView, getEmbeddings, setEmbeddings } from '../../shared/api/embeddings.ts';
+import { plural } from '../../shared/text.ts';
+import { useAction, useOperation } from '../data/index.ts';
+import { Link, links } from '../navigation/index.ts';
+import { Button, Callout, formatBytes, formatNumber, Progress } from '../ui/index.ts';
+import styles from './overview.module.css';
+
+function stageOf({ download, status, indexed }: EmbeddingsView) {
+  if (download)
+    return {
+      ...download,
+      words: `Downloading the model: ${formatBytes(download.done)} of ${formatBytes(download.total)}`,
+    };
+  if (status.state === 'loading') return { done: 0, total: undefined, words: 'Loading the model' };
+  if (status.state !== 'ready' || status.pending === 0) return undefined;
+  const total = indexed + status.pending;
+  return {
+    done: indexed,
+    total,
+    words: `Indexing: ${formatNumber(indexed)} of ${plural(total, 'memory', 'memories')}`,
+  };
+}
+
+/** Nothing, once the model has caught up. */
+export function ModelProgress({ view }: { view: EmbeddingsView }) {
+  const stage = stageOf(view);
+  if (!stage) return null;
+  return (
+    <div className={styles.offer}>
+      <span>
+        {stage.words}. <span className="muted">Recall by words works meanwhile.</span>
+      </span>
+      <Progress label={stage.words} done={stage.done} total={stage.total} />
+    </div>
+  );
+}
+
+/** Asks once, and then follows the download. */
+export function ModelOffer() {
+  const view = useOperation(getEmbeddings, {}).data;
+  const choose = useAction(setEmbeddings);
+  if (view?.status.state === 'loading') return <ModelProgress view={view} />;
+  if (view?.chosenBy !== 'default') return null;
+  const { bytes, host } = view.offer;
+  const actions = (
+    <div className="row">
+      <Button variant="quiet" isDisabled={choose.isPending} onPress={() => choose.run({ source: 'off' })}>
+        No thanks
+      </Button>
+      <Button isDisabled={choose.isPending} onPress={() => choose.run({ source: 'local' })}>
+        Download {formatBytes(bytes)}
+      </Button>
+    </div>
+  );
+  return (
+    <Callout tone="accent" actions={actions}>
+      <strong>Recall goes by words alone.</strong> A small model from {host} adds meaning, and runs on this
+      machine. <Link to={links.settings('recall')}>Other choices</Link>
+    </Callout>
+  );
+}

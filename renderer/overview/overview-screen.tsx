@@ -1,0 +1,72 @@
+import { useState } from 'react';
+import { setEmbeddings } from '../../shared/api/embeddings.ts';
+import { Period } from '../../shared/api/overview.ts';
+import { useCan, useSpace, useStatus } from '../data/index.ts';
+import { useRouteParams } from '../navigation/index.ts';
+import { Screen, Scroll, Segmented, Tabs, UserLine } from '../ui/index.ts';
+import { FirstRun } from '../welcome/first-run.tsx';
+import { CleanUpList } from './clean-up-list.tsx';
+import { ModelOffer } from './model-offer.tsx';
+import styles from './overview.module.css';
+import { RuleList } from './rule-list.tsx';
+import { ServedChart } from './served-chart.tsx';
+import { UseList } from './use-list.tsx';
+
+const PERIODS = [
+  { value: 'hour', label: 'Hour' },
+  { value: 'day', label: 'Day' },
+  { value: 'week', label: 'Week' },
+  { value: 'month', label: '30 days' },
+  { value: 'quarter', label: '90 days' },
+] as const;
+
+const TABS = [
+  { value: 'use', label: 'Use per memory' },
+  { value: 'rules', label: 'Rules' },
+  { value: 'clean-up', label: 'Clean-up' },
+] as const;
+
+function Figures() {
+  const [params, setParams] = useRouteParams();
+  const period = Period.safeParse(params.period).data ?? 'day';
+  const tab = TABS.find(({ value }) => value === params.tab)?.value ?? 'use';
+  const canChoose = useCan(setEmbeddings);
+  return (
+    <Screen
+      title="Overview"
+      detail={<UserLine text={useSpace().name} />}
+      actions={
+        <Segmented
+          label="Period"
+          options={PERIODS}
+          value={period}
+          onChange={(chosen) => setParams({ period: chosen })}
+        />
+      }
+    >
+      <div className={styles.top}>
+        {canChoose && <ModelOffer />}
+        <ServedChart period={period} />
+      </div>
+      <Tabs label="Details" options={TABS} value={tab} onChange={(chosen) => setParams({ tab: chosen })}>
+        {tab === 'use' && <UseList />}
+        {tab === 'rules' && <RuleList />}
+        {tab === 'clean-up' && <CleanUpList />}
+      </Tabs>
+    </Screen>
+  );
+}
+
+export default function OverviewScreen() {
+  const status = useStatus();
+  // Decided once, so that the steps stay in view while the first agent is set up.
+  const [wasEmpty] = useState(!status?.memories && !status?.agents?.total);
+  if (!wasEmpty || status?.memories) return <Figures />;
+  return (
+    <Screen title="Overview">
+      <Scroll label="First steps">
+        <FirstRun />
+      </Scroll>
+    </Screen>
+  );
+}

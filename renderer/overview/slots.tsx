@@ -1,0 +1,26 @@
+import { setEmbeddings } from '../../shared/api/embeddings.ts';
+import type { Slots } from '../app/contributions.tsx';
+import { links } from '../navigation/index.ts';
+import { ModelOffer } from './model-offer.tsx';
+import { RecallSettings } from './recall-settings.tsx';
+import { RuleEffect } from './rule-effect.tsx';
+
+export default {
+  settings: [
+    {
+      id: 'recall',
+      title: 'Recall',
+      description:
+        'Recall always goes by words. With an embedding model it also finds memories that say the same in other words.',
+      order: 30,
+      component: RecallSettings,
+    },
+  ],
+  firstRun: [{ id: 'model-offer', needs: setEmbeddings, component: ModelOffer }],
+  memoryDetail: [{ id: 'rule-effect', order: 10, component: RuleEffect }],
+  commands: [
+    { label: 'Clean up memories', to: { path: '/overview', params: { tab: 'clean-up' } } },
+    { label: 'See which rules help', to: { path: '/overview', params: { tab: 'rules' } } },
+    { label: 'Choose the embedding model', needs: setEmbeddings, to: links.settings('recall') },
+  ],
+} satisfies Slots;

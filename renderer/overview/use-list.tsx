@@ -1,0 +1,85 @@
+import { listUse, type MemoryUse, UseOrder } from '../../shared/api/overview.ts';
+import { usePaged, useSpace } from '../data/index.ts';
+import { links, useRouteParams } from '../navigation/index.ts';
+import {
+  type Column,
+  Empty,
+  formatNumber,
+  LinkButton,
+  QueryState,
+  Swatch,
+  Time,
+  tierColor,
+  UserLine,
+  VirtualTable,
+} from '../ui/index.ts';
+
+export const KIND_COLUMN: Column<MemoryUse> = {
+  title: 'Kind',
+  width: 100,
+  cell: ({ kind, tier }) => (
+    <span className="row">
+      <Swatch color={tierColor(tier)} /> {tier === 'pinned' ? 'pinned' : kind}
+    </span>
+  ),
+};
+
+export const LAST_SERVED_COLUMN: Column<MemoryUse> = {
+  title: 'Last served',
+  width: 110,
+  cell: ({ lastServedAt }) =>
+    lastServedAt ? <Time at={lastServedAt} format="ago" /> : <span className="muted">never</span>,
+};
+
+export function UseList() {
+  const [params, setParams] = useRouteParams();
+  const order = UseOrder.safeParse(params.order).data ?? 'calls';
+  const list = usePaged(listUse, { space: useSpace().id, order });
+  const sortsBy = (by: UseOrder) => ({
+    sorted: by === order ? ('descending' as const) : undefined,
+    onSort: () => setParams({ order: by }),
+  });
+  const columns: Column<MemoryUse>[] = [
+    { title: 'Memory', cell: ({ text }) => <UserLine text={text} /> },
+    KIND_COLUMN,
+    {
+      title: 'Calls',
+      width: 64,
+      numeric: true,
+      cell: ({ calls }) => formatNumber(calls),
+      ...sortsBy('calls'),
+    },
+    {
+      title: 'Tokens in all',
+      width: 110,
+      numeric: true,
+      cell: ({ calls, tokens }) => formatNumber(calls * tokens),
+      ...sortsBy('cost'),
+    },
+    { ...LAST_SERVED_COLUMN, ...sortsBy('recent') },
+  ];
+  const empty = (
+    <Empty
+      title="No active memories in this space"
+      actions={<LinkButton to={links.memories()}>Open Memories</LinkButton>}
+    >
+      Each one shows here with how often it was served.
+    </Empty>
+  );
+  return (
+    <QueryState query={list} empty={empty}>
+      {({ items }) => (
+        <VirtualTable
+          label="Use per memory"
+          items={items}
+          columns={columns}
+          keyOf={({ id }) => id}
+          selectedKey={params.memory}
+          onSelect={({ id }, how) => setParams({ memory: id }, how)}
+          onEndReached={list.loadMore}
+          scrollResetKey={order}
+        />
+      )}
+    </QueryState>
+  );
+}
