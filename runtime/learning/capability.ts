@@ -3,7 +3,6 @@ import * as api from '../../shared/api/learning.ts';
 import { invalid, Problem } from '../../shared/problem.ts';
 import { ruleEvaluated, ruleWithheld } from '../../shared/receipts/learning.ts';
 import type { Actor } from '../actors/actor.ts';
-import { Contexts } from '../context/contexts.ts';
 import type { Core } from '../core/core.ts';
 import { type Capability, handle } from '../core/handler.ts';
 import { maskSecrets } from '../gate/secrets.ts';
@@ -15,7 +14,6 @@ import { Consolidator } from './consolidator.ts';
 import { Schedule } from './schedule.ts';
 import { Standings } from './standings.ts';
 import { compare } from './statistics.ts';
-import { WithheldRules } from './withheld.ts';
 
 const isListed = (memory: Memory) =>
   memory.kind === 'rule' && ['active', 'pending'].includes(statusOf(memory));
@@ -26,8 +24,6 @@ export default function learningCapability(core: Core): Capability {
   const consolidator = core.use(Consolidator);
   const schedule = core.use(Schedule);
   const standings = core.use(Standings);
-  const withheld = core.use(WithheldRules);
-  core.use(Contexts).filters.push({ hides: (_, memory) => withheld.until(memory) !== undefined });
 
   function requireRule(actor: Actor, id: string): Memory {
     const memory = memories.require(actor, id);

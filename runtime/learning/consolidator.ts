@@ -2,10 +2,14 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Consolidated, ConsolidationCause } from '../../shared/api/learning.ts';
 import { consolidationRan } from '../../shared/receipts/learning.ts';
 import { memoryArchived, memoryRestored } from '../../shared/receipts/memories.ts';
+import { pathSegments } from '../../shared/text.ts';
+import { type Actor, reaches } from '../actors/actor.ts';
+import { Actors } from '../actors/actors.ts';
 import type { Core } from '../core/core.ts';
 import type { Write } from '../core/handler.ts';
 import type { JobControl } from '../core/jobs.ts';
 import type { Transaction } from '../ledger/contract.ts';
+import { Guards } from '../memories/guards.ts';
 import { Memories } from '../memories/memories.ts';
 import { inService, type Memory, UNREADABLE, type Version } from '../memories/memory.ts';
 import { MemoryWriter } from '../memories/writer.ts';
@@ -19,6 +23,8 @@ import { modelWording, plainWording, type Wording } from './wording.ts';
 interface Episode extends Incident {
   readonly memory: Memory;
   readonly version: Version;
+  /** Its volume, if some agent may not read it. What is learned from such episodes stays there. */
+  readonly closedVolume: string | undefined;
 }
 
 type Draft = Pattern<Episode> & Wording;
@@ -44,12 +50,16 @@ export class Consolidator {
   readonly #memories: Memories;
   readonly #writer: MemoryWriter;
   readonly #model: Model;
+  readonly #actors: Actors;
+  readonly #guards: Guards;
   readonly #standings: Standings;
   #last: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly core: Core) {
     this.#memories = core.use(Memories);
     this.#writer = core.use(MemoryWriter);
+    this.#actors = core.use(Actors);
+    this.#guards = core.use(Guards);
     this.#model = core.use(Model);
     this.#standings = core.use(Standings);
   }
@@ -85,8 +95,12 @@ export class Consolidator {
     const rules = [...this.#memories.inSpace(space)].filter(({ kind }) => kind === 'rule');
     const used = new Set(rules.filter(isLearned).flatMap(({ versions }) => versions[0].sources));
     const { episodes, incidents } = await this.#read(space, used);
+    const patterns: Pattern<Episode>[] = [];
+    for (const volume of new Set(incidents.map(({ closedVolume }) => closedVolume))) {
+      patterns.push(...(await findPatterns(incidents.filter(({ closedVolume }) => closedVolume === volume))));
+    }
     // A pattern that has had its rule, even one that was rejected, is not proposed again.
-    const fresh = (await findPatterns(incidents))
+    const fresh = patterns
       .filter(({ evidence }) => evidence.filter(({ memory }) => used.has(memory.id)).length < 2)
       .slice(0, MOST_PROPOSALS);
     const { drafts, note } = await this.#word(fresh, job);
@@ -116,11 +130,19 @@ export class Consolidator {
       if (incidents.length >= MOST_INCIDENTS) break;
       const version = used.has(memory.id) && !memory.quarantined ? memory.current : inService(memory);
       if (memory.kind !== 'episode' || !version || version.content === UNREADABLE) continue;
-      const incident = incidentOf(version);
-      if (incident) incidents.push({ ...incident, memory, version });
+      // The trace of a procedure's run counts towards that procedure.
+      const incident = version.content.attributes?.procedure ? undefined : incidentOf(version);
+      if (incident)
+        incidents.push({ ...incident, memory, version, closedVolume: this.#closedVolume(memory, version) });
       if (++episodes % 200 === 0) await nextTurn();
     }
     return { episodes, incidents };
+  }
+
+  #closedVolume(memory: Memory, { content }: Version): string | undefined {
+    const [volume] = pathSegments(content.path ?? '');
+    const isBarred = (agent: Actor) => reaches(agent, memory.space) && !this.#guards.allows(agent.id, memory);
+    return volume !== undefined && this.#actors.agents().some(isBarred) ? `/${volume}` : undefined;
   }
 
   async #word(
@@ -175,6 +197,7 @@ export class Consolidator {
       sources: evidence.map(({ memory }) => memory.id),
       content: {
         text,
+        path: evidence[0].closedVolume,
         attributes: { condition, confidence, ...(taskType && { taskType }) },
         triggerDetail: `The fix worked in ${evidence.length} of the ${occurrences} episodes with this failure.`,
       },

@@ -1,5 +1,6 @@
 import { ruleWithheld } from '../../shared/receipts/learning.ts';
 import type { Core } from '../core/core.ts';
+import { Guards } from '../memories/guards.ts';
 import type { Memory } from '../memories/memory.ts';
 
 /** The times at which an evaluation keeps a rule from agents. Each ends by itself, should the evaluation die. */
@@ -7,9 +8,12 @@ export class WithheldRules {
   readonly #periods = new Map<string, { from: number; to: number }[]>();
   readonly #now: () => number;
 
-  constructor({ ledger, now }: Core) {
-    this.#now = now;
-    ledger.on(ruleWithheld, ({ header: { target = '', at, data } }) => {
+  constructor(core: Core) {
+    this.#now = core.now;
+    core
+      .use(Guards)
+      .add({ hides: (_, memory) => memory.kind === 'rule' && this.until(memory) !== undefined });
+    core.ledger.on(ruleWithheld, ({ header: { target = '', at, data } }) => {
       const periods = this.#periods.get(target) ?? [];
       const last = periods.at(-1);
       if (last) last.to = Math.min(last.to, at);

@@ -45,13 +45,18 @@ export class CleanUp {
       if (lastAt === undefined) lists['never-served'].push({ memory });
       else if (Math.max(lastAt, memory.updatedAt) < longAgo) lists.stale.push({ memory });
     }
-    // One of each crowd is never listed, so that archiving the whole list can't lose the fact itself.
-    const [listed, staying] = [new Set<Memory>(), new Set<Memory>()];
+    const standsFor = new Map<Memory, Memory>();
+    const survivorOf = (memory: Memory): Memory => {
+      let survivor = memory;
+      for (let next = standsFor.get(survivor); next; next = standsFor.get(survivor)) survivor = next;
+      return survivor;
+    };
     for (const { kind, older, newer } of this.#overlaps.list(space)) {
-      const [memory, rival] = older.pinned || staying.has(older) ? [newer, older] : [older, newer];
-      if (memory.pinned || listed.has(memory) || listed.has(rival) || staying.has(memory)) continue;
-      listed.add(memory);
-      staying.add(rival);
+      const [memory, rival] =
+        older.pinned || (kind === 'duplicate' && standsFor.has(older)) ? [newer, older] : [older, newer];
+      // One of each crowd is never listed, so that archiving the whole list can't lose the fact itself.
+      if (memory.pinned || standsFor.has(memory) || survivorOf(rival) === memory) continue;
+      standsFor.set(memory, rival);
       lists[kind].push({ memory, rival });
     }
     return lists;

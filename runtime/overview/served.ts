@@ -2,6 +2,7 @@ import { ContextDetail } from '../../shared/api/context.ts';
 import { instant } from '../../shared/api/fields.ts';
 import type { OutputOf } from '../../shared/api/operation.ts';
 import type { getOverview, Period, Served } from '../../shared/api/overview.ts';
+import { isId } from '../../shared/ids.ts';
 import { callServed } from '../../shared/receipts/calls.ts';
 import { isReceipt, type ReceiptOf } from '../../shared/receipts/receipt.ts';
 import { turnRecorded } from '../../shared/receipts/tasks.ts';
@@ -119,8 +120,7 @@ export class ServedTokens {
   #tiersOf({ data }: Call): Served['tiers'] {
     const { tiers } = nothing();
     for (const { id, tier, tokens } of data.items) {
-      const memory = this.#memories.get(id);
-      const byId = id.startsWith('mem_') ? tierOf(memory?.kind ?? 'fact', false) : 'immediate';
+      const byId = isId(id, 'mem') ? tierOf(this.#memories.get(id)?.kind ?? 'fact', false) : 'immediate';
       tiers[tier ?? byId] += tokens;
     }
     return tiers;

@@ -1,6 +1,7 @@
 import { instant } from '../../shared/api/fields.ts';
 import { type RecalledItem, recallMemories } from '../../shared/api/recall.ts';
 import type { CallItem, LeftOut } from '../../shared/receipts/calls.ts';
+import { tierOf } from '../../shared/vocabulary.ts';
 import { reaches } from '../actors/actor.ts';
 import { recordCall } from '../calls/record.ts';
 import type { Core } from '../core/core.ts';
@@ -8,6 +9,8 @@ import { type Capability, handle } from '../core/handler.ts';
 import { countTokens } from '../core/tokens.ts';
 import { tool } from '../core/tool.ts';
 import { maskSecrets } from '../gate/secrets.ts';
+import { Guards } from '../memories/guards.ts';
+import type { Memory } from '../memories/memory.ts';
 import { Sessions } from '../sessions/sessions.ts';
 import { Spaces } from '../spaces/spaces.ts';
 import { type Hit, type PreparedQuery, Recall } from './recall.ts';
@@ -45,6 +48,7 @@ function deliver({ memory, version, relevant, ...hit }: Hit, range: CallItem['ra
   };
   const record: CallItem = {
     ...both,
+    tier: tierOf(memory.kind, memory.pinned),
     tokens: range ? countTokens(text) : version.tokens,
     why: 'matched',
     range,
@@ -63,8 +67,18 @@ const recallTool = tool({
   async run(input, invoke) {
     const data = await invoke(recallMemories, { maxLength: TOOL_TEXT_LENGTH, ...input });
     // JSON keeps a memory's text from passing for another item.
-    const lines = data.items.map(({ id, version, kind, at, text, partial, untrusted, explanation }) =>
-      JSON.stringify({ id, version, kind, date: at.slice(0, 10), partial, untrusted, text, explanation }),
+    const lines = data.items.map(({ id, version, kind, at, text, partial, untrusted, stale, explanation }) =>
+      JSON.stringify({
+        id,
+        version,
+        kind,
+        date: at.slice(0, 10),
+        partial,
+        untrusted,
+        stale,
+        text,
+        explanation,
+      }),
     );
     return { data, text: lines.join('\n') || 'No memory matches.' };
   },
@@ -73,6 +87,7 @@ const recallTool = tool({
 export default function recallCapability(core: Core): Capability {
   const recall = core.use(Recall);
   const sessions = core.use(Sessions);
+  const guards = core.use(Guards);
   const spaces = core.use(Spaces);
 
   function explain(hit: Hit, query: PreparedQuery): RecalledItem['explanation'] {
@@ -92,14 +107,16 @@ export default function recallCapability(core: Core): Capability {
       const records: CallItem[] = [];
       const leftOut: LeftOut[] = [];
       let room = MOST_REPLY_LENGTH;
-      for (const hit of recall.search(place.space, query, input)) {
+      const filter = (memory: Memory) => guards.shows({ actor: actor.id, session: place.session }, memory);
+      for (const hit of recall.search(place.space, query, { ...input, filter })) {
         const { item, record } = deliver(hit, passage(hit.version.content.text, query, input.maxLength));
         if (item.text.length > room) {
           leftOut.push({ id: record.id, tokens: record.tokens, reason: 'reply-full' });
           continue;
         }
         room -= item.text.length;
-        items.push(input.explain ? { ...item, explanation: explain(hit, query) } : item);
+        const explanation = input.explain ? explain(hit, query) : undefined;
+        items.push({ ...item, stale: guards.stale(hit.memory), explanation });
         records.push(record);
       }
       const call = recordCall(tx, {

@@ -1,8 +1,6 @@
 import type { Core } from '../core/core.ts';
 import { Meaning } from '../embeddings/meaning.ts';
-import { WithheldRules } from '../learning/withheld.ts';
 import { Memories } from '../memories/memories.ts';
-import type { Memory } from '../memories/memory.ts';
 import { type PreparedQuery, readQuery, topicOf } from './query.ts';
 import { rank } from './ranking.ts';
 import type { Hit, SearchOptions } from './search.ts';
@@ -18,14 +16,12 @@ export class Recall {
   readonly #indexes = new Map<string, SpaceIndex>();
   readonly #memories: Memories;
   readonly #meaning: Meaning;
-  readonly #withheld: WithheldRules;
   readonly #now: () => number;
 
   constructor(core: Core) {
     this.#now = core.now;
     this.#memories = core.use(Memories);
     this.#meaning = core.use(Meaning);
-    this.#withheld = core.use(WithheldRules);
     this.#memories.changed.listen((memory) => this.#indexes.get(memory.space)?.update(memory));
     const purgedIn = new Set<string>();
     this.#memories.purged.listen((memory) => {
@@ -54,11 +50,8 @@ export class Recall {
 
   /** Best first. Call it in the transaction that records what is served. */
   search(space: string, query: PreparedQuery, options: SearchOptions): Hit[] {
-    const filter = (memory: Memory) =>
-      (memory.kind !== 'rule' || !this.#withheld.until(memory)) && (options.filter?.(memory) ?? true);
     return rank({
       ...options,
-      filter,
       space,
       query,
       index: this.#indexOf(space),

@@ -37,6 +37,8 @@ export const RecalledItem = z.object({
   partial: z.boolean().optional(),
   /** It derives from a tool's result, and no person has approved it. */
   untrusted: z.boolean().optional(),
+  /** What it was derived from has changed since. */
+  stale: z.boolean().optional(),
   explanation: z.object({ signals: RecallSignals, matched: z.array(z.string()) }).optional(),
 });
 export type RecalledItem = z.infer<typeof RecalledItem>;

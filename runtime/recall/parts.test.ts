@@ -1,0 +1,75 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { Best } from './best.ts';
+import { Bm25 } from './bm25.ts';
+import { closeness, periodsIn } from './dates.ts';
+import { topicOf } from './query.ts';
+
+const SEED = { seed: 7, numRuns: 100 };
+const WORDS = ['a', 'b', 'c', 'd', 'e'];
+
+test('an index with removals scores like one that never held them, and a sweep leaves none of their terms', () => {
+  const documents = fc.array(
+    fc.record({ terms: fc.array(fc.constantFrom(...WORDS)), removed: fc.boolean() }),
+  );
+  fc.assert(
+    fc.property(documents, (all) => {
+      const [edited, fresh] = [new Bm25(), new Bm25()];
+      const kept = all.filter(({ removed }) => !removed);
+      for (const [number, { terms }] of all.entries()) edited.add(terms, [`only ${number}`]);
+      for (const [number, { removed }] of all.entries()) if (removed) edited.remove(number);
+      for (const { terms } of kept) fresh.add(terms);
+      const query = new Map(WORDS.slice(0, 3).map((word) => [word, 1]));
+      const scores = (index) => [...index.match(query).scores].filter((score) => score > 0);
+      expect(scores(edited)).toEqual(scores(fresh));
+      edited.sweep();
+      expect(scores(edited)).toEqual(scores(fresh));
+      expect(all.map((_, number) => edited.holds(`only ${number}`))).toEqual(
+        all.map(({ removed }) => !removed),
+      );
+    }),
+    SEED,
+  );
+});
+
+test('a score is that of the BM25 formula', () => {
+  const index = new Bm25({ k1: 1.2, b: 0.75 });
+  for (const terms of [['a', 'a', 'b', 'c'], ['b'], ['c']]) index.add(terms);
+  const expected = (Math.log(1 + 2.5 / 1.5) * 2 * 2.2) / (2 + 1.2 * (0.25 + (0.75 * 4) / 2));
+  expect(index.match(new Map([['a', 1]])).scores[0]).toBeCloseTo(expected, 5);
+});
+
+test('the best few are those that a full sort gives', () => {
+  fc.assert(
+    fc.property(
+      fc.array(fc.nat(20), { maxLength: 80, size: 'max' }),
+      fc.integer({ min: 1, max: 9 }),
+      (scores, count) => {
+        const best = new Best(count);
+        for (const [item, score] of scores.entries()) best.offer(item, score);
+        const sorted = scores.map((score, item) => ({ item, score })).sort((a, b) => b.score - a.score);
+        expect(best.take()).toEqual(sorted.slice(0, count));
+      },
+    ),
+    SEED,
+  );
+});
+
+test.each([
+  ['What shipped on 8 May, 2023?', '2023-05-08T10:00Z', 1],
+  ['on May 8th', '2022-05-08T10:00Z', 1],
+  ['notes of 2023-05-08', '2023-05-07T10:00Z', 0],
+  ['in September 2023', '2023-09-30T10:00Z', 1],
+  ['in September 2023', '2023-11-01T10:00Z', 0],
+  ['2023年5月的会议', '2023-05-20T10:00Z', 1],
+  ['what failed yesterday', '2024-01-09T10:00Z', 1],
+  ['you may restart port 2023', '2023-05-08T10:00Z', 0],
+])('"%s" is this close to %s: %i', (query, time, expected) => {
+  expect(closeness(Date.parse(time), periodsIn(query, Date.parse('2024-01-10T12:00Z')))).toBe(expected);
+});
+
+test('a subject is left out of what is embedded, unless it is all there is', () => {
+  const isSubject = (words) => /^Ada Lovelace\b/.test(words) && words.split(' ').length === 2;
+  expect(topicOf('What does Ada Lovelace drink?', isSubject)).toMatch(/^What does +drink\?$/);
+  expect(topicOf('Who is Ada Lovelace?', isSubject)).toBe('Who is Ada Lovelace?');
+});
