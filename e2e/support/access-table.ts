@@ -14,6 +14,7 @@ export const ROUTES_FOR_PEOPLE = {
   reviewer: `
     POST /memories/{id}/approve, POST /memories/{id}/reject, POST /memories/{id}/pin, POST /memories/{id}/unpin,
     POST /review/decisions, POST /review/overlaps, POST /review/undo, POST /rollbacks,
+    POST /consolidations, POST /rules/{id}/withhold, POST /rules/{id}/evaluations, POST /clean-up,
     POST /imports, POST /imports/{id}/undo, POST /imports/preview, POST /imports/plans, DELETE /imports/plans/{plan},
     POST /imports/plans/{plan}/bytes, GET /imports/plans/{plan}/files, GET /imports/plans/{plan}/items,
     GET /imports/plans/{plan}/remarks`,
@@ -32,6 +33,7 @@ export const ROUTES_FOR_PEOPLE = {
     GET /tasks/{id}, GET /turns/{id}, GET /turns/{id}/given, GET /summaries/{id}, POST /context/preview,
     GET /calls, GET /calls/{id}, GET /calls/{id}/text, GET /calls/{id}/compare,
     GET /budgets/{id}, GET /model, GET /embeddings,
+    GET /rules, GET /rules/{id}, GET /rules/{id}/evaluations, GET /overview, GET /overview/use, GET /clean-up,
     GET /ledger, GET /ledger/verify, GET /ledger/checkpoint, GET /ledger/types, GET /ledger/receipts/{id},
     POST /audit/exports, POST /audit/checkpoints, GET /audit/verifier,
     POST /history/state, POST /history/difference, POST /rollbacks/preview,

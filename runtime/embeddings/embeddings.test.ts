@@ -160,7 +160,8 @@ test('a write never waits for its vector, and one that is purged or pending mean
     release = resolve;
   });
   const server = await mockServer(async (request) => {
-    if (request.body.input.some((text) => text.includes('zebra'))) await held;
+    // Only the memory's own request is held. The purge asks for its text too, to find look-alikes.
+    if (textsSentTo(server).filter((text) => text.includes('zebra')).length === 1) await held;
     return embeddingsOf(request);
   });
   await choose({ source: 'endpoint', baseUrl: server.url, model: 'slow' });

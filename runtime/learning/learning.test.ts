@@ -148,7 +148,7 @@ test('in a seeded simulation, a helpful, a harmful and a useless rule each get t
   const verdicts = async () =>
     Object.fromEntries((await rulesOf(agent)).map(({ taskType, verdict }) => [taskType, verdict]));
 
-  await tasks('before', 120, () => 0.6);
+  await tasks('before', 200, () => 0.6);
   const ids = await writeAll(
     agent,
     types.map((taskType) => ({ kind: 'rule', text: `Advice for ${taskType}`, attributes: { taskType } })),
@@ -156,14 +156,14 @@ test('in a seeded simulation, a helpful, a harmful and a useless rule each get t
   for (const id of ids) await owner.post(`/memories/${id}/approve`, { version: 1 });
   await tasks('soon', 4, (type) => effects[type]);
   expect(Object.values(await verdicts())).toEqual(['too-early', 'too-early', 'too-early']);
-  await tasks('after', 116, (type) => effects[type]);
+  await tasks('after', 196, (type) => effects[type]);
   expect(await verdicts()).toEqual({ helps: 'helps', hurts: 'hurts', 'no-effect': 'no-effect' });
 
   expect((await consolidate(agent)).retiring).toEqual([ids[1]]);
   expect(await owner.get(`/rules/${ids[1]}`)).toMatchObject({
     status: 'active',
     retiring: true,
-    tasks: { with: { runs: 120 }, without: { runs: 120 } },
+    tasks: { with: { runs: 200 }, without: { runs: 200 } },
   });
   await owner.post(`/memories/${ids[1]}/reject`, { version: 2 });
   expect((await consolidate(agent)).retiring).toEqual([]);

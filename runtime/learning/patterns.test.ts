@@ -62,9 +62,9 @@ test("the interval is that of Newcombe's worked example", () => {
 });
 
 test.each([
-  ['helps', 0.85, 150],
-  ['hurts', 0.35, 150],
-  ['no-effect', 0.6, 150],
+  ['helps', 0.85, 200],
+  ['hurts', 0.35, 200],
+  ['no-effect', 0.6, 200],
   ['too-early', 0.6, 10],
   ['too-early', 1, 4],
 ])(

@@ -23,7 +23,7 @@ interface Reading<Item> {
 
 const FEWEST_EPISODES = 3;
 /** Likenesses, from 0 to 1. */
-const ALIKE = { closely: 0.3, loosely: 0.12, toCentre: 0.5, toMember: 0.6 };
+const ALIKE = { closely: 0.3, loosely: 0.15, toCentre: 0.5, toMember: 0.6 };
 /** The share of a failure's occurrences that the fix must have put right. */
 const LEAST_SHARE = 0.5;
 /** The same, for a fix that mostly follows other failures. */

@@ -63,7 +63,7 @@ test('unused and stale memories are listed, but not pins, and are archived all o
     'Owls hoot.',
     'Bats fly.',
   );
-  const [otters, herons, moles, owls, bats] = ids;
+  const [otters, , moles, owls, bats] = ids;
   await owner.post(`/memories/${bats}/pin`, { version: 1 });
   await recall('otters herons');
   expect([await idsOf('never-served'), await idsOf('stale')]).toEqual([[moles, owls], []]);

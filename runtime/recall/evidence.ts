@@ -11,7 +11,7 @@ const SIMILARITY = {
   /** Up to here, texts have nothing to do with each other. */
   none: 0.1,
   /** From here, meaning alone finds a memory. */
-  found: 0.2,
+  found: 0.15,
   /** From here, meaning alone puts it in a context. */
   relevant: 0.3,
   /** The best match counts in full only if it is this close. */
