@@ -40,7 +40,7 @@ async function time(name, runs, work) {
 }
 
 const memories = Array.from({ length: COUNT }, (_, seq) => memoryOf(seq));
-let index;
+let index = new SpaceIndex([]);
 await time('Build the word index', 1, () => {
   index = new SpaceIndex(memories);
 });
@@ -68,6 +68,9 @@ if (folder) {
   );
   await embedder.close();
 }
-await time('Clear the word index after a purge', 1, () => index.words.sweep());
+await time('Clear the word index after a purge', 1, () => {
+  index.remove(memories[0]);
+  index.sweep();
+});
 console.log(table(rows).join('\n'));
 if (!folder) console.log("The model couldn't be fetched, so recall with it wasn't measured.");

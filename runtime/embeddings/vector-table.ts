@@ -36,7 +36,7 @@ export class VectorTable<Key> {
   #estimates = new WeakMap<Float32Array, Float32Array>();
 
   constructor(private readonly width: number) {
-    this.#signBytes = Math.ceil(width / 8);
+    this.#signBytes = 4 * Math.ceil(width / 32);
   }
 
   get size(): number {
@@ -98,11 +98,19 @@ export class VectorTable<Key> {
     if (known) return known;
     const estimates = new Float32Array(this.size);
     if (this.size <= SHORTLIST) return estimates;
-    const [signs, bytes] = [this.#signs, this.#signBytes];
-    const sums = signSums(query, bytes);
+    const words = this.#signBytes / 4;
+    const signs = new Int32Array(this.#signs.buffer, 0, this.size * words);
+    const sums = signSums(query, this.#signBytes);
     for (let row = 0, at = 0; row < estimates.length; row++) {
       let sum = 0;
-      for (let byte = 0; byte < bytes; byte++) sum += sums[(byte << 8) | ((signs[at++] ?? 0) & 0xff)] ?? 0;
+      // Four bytes at a time, in the little-endian order of every platform that Chromium runs on.
+      for (let base = 0; base < words * 1024; base += 1024) {
+        const word = signs[at++] ?? 0;
+        const low = (sums[base + (word & 0xff)] ?? 0) + (sums[base + 256 + ((word >>> 8) & 0xff)] ?? 0);
+        const high =
+          (sums[base + 512 + ((word >>> 16) & 0xff)] ?? 0) + (sums[base + 768 + (word >>> 24)] ?? 0);
+        sum += low + high;
+      }
       estimates[row] = sum;
     }
     this.#estimates.set(query, estimates);

@@ -107,7 +107,8 @@ export class Consolidator {
     const harmful = await this.#findHarmful(space, rules);
     job.signal.throwIfAborted();
 
-    return write(async (tx) => {
+    // The proposals are memdesk's own, whoever asked for the run.
+    const result = await this.core.ledger.write({ channel: 'runtime' }, async (tx) => {
       const proposed = [];
       for (const draft of drafts.filter((one) => this.#stands(one)))
         proposed.push(await this.#propose(tx, space, draft));
@@ -116,9 +117,12 @@ export class Consolidator {
         const isUnchanged = this.#memories.get(rule.id) === rule && rule.current === version;
         if (isUnchanged && (await this.#standings.proposeRetirement(tx, rule, harm))) retiring.push(rule.id);
       }
-      const data = { cause, episodes, proposed: proposed.length };
+      return { episodes, proposed, retiring, note };
+    });
+    return write((tx) => {
+      const data = { cause, episodes, proposed: result.proposed.length };
       const { seq } = tx.append(consolidationRan, { space, trigger: 'consolidation', data });
-      return { receipt: seq, episodes, proposed, retiring, note };
+      return { ...result, receipt: seq };
     });
   }
 

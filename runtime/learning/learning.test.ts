@@ -47,6 +47,7 @@ test('200 episodes give the three planted rules, which wait, and are proposed on
     const [version] = (await owner.get(`/memories/${id}/versions`)).items;
     found.push(...new Set(version.derivedFrom.map((source) => episodes[ids.indexOf(source)].pattern)));
     expect([status, version.trigger, confidence > 0.8]).toEqual(['pending', 'consolidation', true]);
+    expect(version.author.role).toBeUndefined();
     expect(version.text).not.toMatch(/\d{4}/);
     expect(await recalled(agent, version.text)).not.toContain(id);
   }

@@ -109,8 +109,8 @@ export class Standings {
   /** Asks a person to archive a rule that hurts, once for each version. Returns whether it asked. */
   async proposeRetirement(tx: Transaction, memory: Memory, harm: Comparison): Promise<boolean> {
     const current = inService(memory);
-    const isRequest = ({ change, base, actor }: Version) =>
-      change === 'archive' && base === current?.version && !actor;
+    const isRequest = ({ change, base, trigger }: Version) =>
+      change === 'archive' && base === current?.version && trigger === 'consolidation';
     if (!current || harm.verdict !== 'hurts' || memory.versions.some(isRequest)) return false;
     const triggerDetail = `This rule hurts. Tasks that succeeded with it: ${describeArm(harm.with)}. Without it: ${describeArm(harm.without)}.`;
     const { status } = await this.#writer.write(tx, {

@@ -81,11 +81,11 @@ export class Bm25 {
     this.#live -= 1;
   }
 
-  /** Wipes the postings of removed documents, and the terms that only they had. */
-  sweep(): void {
-    for (const [term, head] of this.#heads) {
+  /** Wipes removed documents' postings of these terms, and each term that only they had. */
+  sweep(terms: Iterable<string> = this.#heads.keys()): void {
+    for (const term of terms) {
       let last = 0;
-      for (let posting = head; posting !== 0; ) {
+      for (let posting = this.#heads.get(term) ?? 0; posting !== 0; ) {
         const next = this.#next[posting] ?? 0;
         this.#next[posting] = 0;
         if (this.#lengths[this.#documentOf(posting)]) {

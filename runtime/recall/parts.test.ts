@@ -4,6 +4,7 @@ import { Best } from './best.ts';
 import { Bm25 } from './bm25.ts';
 import { closeness, periodsIn } from './dates.ts';
 import { topicOf } from './query.ts';
+import { SpaceIndex } from './space-index.ts';
 
 const SEED = { seed: 7, numRuns: 100 };
 const WORDS = ['a', 'b', 'c', 'd', 'e'];
@@ -72,4 +73,25 @@ test('a subject is left out of what is embedded, unless it is all there is', () 
   const isSubject = (words) => /^Ada Lovelace\b/.test(words) && words.split(' ').length === 2;
   expect(topicOf('What does Ada Lovelace drink?', isSubject)).toMatch(/^What does +drink\?$/);
   expect(topicOf('Who is Ada Lovelace?', isSubject)).toBe('Who is Ada Lovelace?');
+});
+
+test('a purge leaves no word, subject or task type of any version of a memory in the index', () => {
+  const contents = [
+    { text: 'shared quokka', subjects: ['Ada'] },
+    { text: 'shared wombat', attributes: { taskType: 'audit' } },
+  ];
+  const versions = contents.map((content) => ({ content }));
+  const memory = { kind: 'rule', versions, current: versions[0] };
+  const other = { content: { text: 'shared' } };
+  const index = new SpaceIndex([memory, { kind: 'fact', versions: [other], current: other }]);
+  memory.current = versions[1];
+  index.update(memory);
+  const held = () =>
+    ['quokka', 'wombat', 'ada', 'subject ada', 'taskType audit', 'share'].filter((term) =>
+      index.words.holds(term),
+    );
+  expect(held()).toHaveLength(6);
+  index.remove(memory);
+  index.sweep();
+  expect(held()).toEqual(['share']);
 });

@@ -30,7 +30,7 @@ export class Recall {
     });
     // `Memories` listened first, so by now it has announced all that this purge took.
     core.ledger.onErased(() => {
-      for (const space of purgedIn) this.#indexes.get(space)?.words.sweep();
+      for (const space of purgedIn) this.#indexes.get(space)?.sweep();
       purgedIn.clear();
       forgetTerms();
     });

@@ -55,6 +55,7 @@ export class SpaceIndex {
   /** By document number. */
   readonly served: (Entry | undefined)[] = [];
   readonly #entries = new Map<Memory, Entry>();
+  readonly #toSweep = new Set<string>();
   readonly #lastOfSession = new Map<string, Entry>();
 
   /** `memories` come oldest first. */
@@ -83,12 +84,16 @@ export class SpaceIndex {
     this.served[entry.document] = entry;
   }
 
-  /** Follow the last removal of a purge with `words.sweep()`. */
+  /** Follow the last removal of a purge with `sweep`. */
   remove(memory: Memory): void {
     const entry = this.#entries.get(memory);
     if (!entry) return;
     this.#withdraw(entry);
     this.#entries.delete(memory);
+    for (const version of memory.versions) {
+      for (const term of [...termsOf(searchableText(version)), ...labelsOf(memory, version)])
+        this.#toSweep.add(term);
+    }
     const { previous, next } = entry;
     if (previous) previous.next = next;
     if (next) next.previous = previous;
@@ -96,6 +101,12 @@ export class SpaceIndex {
     if (next || session === undefined) return;
     if (previous) this.#lastOfSession.set(session, previous);
     else this.#lastOfSession.delete(session);
+  }
+
+  /** Leaves nothing of the removed memories, in any of their versions. */
+  sweep(): void {
+    this.words.sweep(this.#toSweep);
+    this.#toSweep.clear();
   }
 
   #append(memory: Memory): Entry {
