@@ -35,7 +35,7 @@ test('the overview counts use, proposes a rule, shows its effect and cleans up i
   await page.getByRole('tab', { name: 'Rules' }).click();
   await page.getByRole('button', { name: 'Consolidate now' }).click();
   await page.getByRole('row', { name: /Cleared the old logs.*awaiting review.*too early/ }).click();
-  await expect(page.getByRole('region', { name: 'When it applies' })).toContainText('3 episodes');
+  await expect(page.getByRole('region', { name: 'Matching tasks' })).toContainText('too early');
   const [{ id }] = (await app.owner.get(`/rules?space=${space}`)).items;
   await app.owner.post(`/rules/${id}/evaluations`, {
     version: 1,

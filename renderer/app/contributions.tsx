@@ -55,6 +55,8 @@ interface Part<Props = object> extends Contribution {
 
 interface PartProps {
   memoryDetail: { memory: MemoryView };
+  /** Above the memory's receipt. */
+  memorySummary: { memory: MemoryView };
   /** `Fact` rows under a memory's receipt. */
   memoryReceipt: { memory: MemoryView; version: VersionView };
   /** A `Section` under a proposal's diff. */

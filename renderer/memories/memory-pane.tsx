@@ -98,6 +98,7 @@ function Detail({ memory, children }: { memory: MemoryView; children: ReactNode 
       </div>
       {children}
       {versions.error && !versions.data && <ErrorState error={versions.error} onRetry={versions.refetch} />}
+      <Slot name="memorySummary" props={{ memory }} />
       {shown && (
         <Section title={<ReceiptLink seq={shown.receipt} />}>
           <Provenance memory={memory} version={shown} />

@@ -156,7 +156,7 @@ export function CleanUpList() {
           <VirtualTable
             label="Clean-up"
             items={rows}
-            columns={columns}
+            columns={params.memory ? columns.slice(0, 1) : columns}
             keyOf={({ id }) => id}
             selectedKey={params.memory}
             onSelect={({ id }, how) => setParams({ memory: id }, how)}

@@ -54,8 +54,9 @@ export function ModelOffer() {
   );
   return (
     <Callout tone="accent" actions={actions}>
-      <strong>Recall goes by words alone.</strong> A small model from {host} adds meaning, and runs on this
-      machine. <Link to={links.settings('recall')}>Other choices</Link>
+      <strong>Recall goes by words alone.</strong>
+      <br />A small model from {host} adds meaning, and runs on this machine.{' '}
+      <Link to={links.settings('recall')}>Other choices</Link>
     </Callout>
   );
 }

@@ -2,8 +2,8 @@ import { useState } from 'react';
 import { setEmbeddings } from '../../shared/api/embeddings.ts';
 import { Period } from '../../shared/api/overview.ts';
 import { useCan, useSpace, useStatus } from '../data/index.ts';
-import { useRouteParams } from '../navigation/index.ts';
-import { Screen, Scroll, Segmented, Tabs, UserLine } from '../ui/index.ts';
+import { Link, links, useRouteParams } from '../navigation/index.ts';
+import { Screen, Scroll, Segmented, Tabs, Tag, UserLine } from '../ui/index.ts';
 import { FirstRun } from '../welcome/first-run.tsx';
 import { CleanUpList } from './clean-up-list.tsx';
 import { ModelOffer } from './model-offer.tsx';
@@ -26,6 +26,20 @@ const TABS = [
   { value: 'clean-up', label: 'Clean-up' },
 ] as const;
 
+function Scope() {
+  const isOff = useStatus()?.embedding.state === 'off';
+  return (
+    <>
+      <UserLine text={useSpace().name} />
+      {isOff && (
+        <Link to={links.settings('recall')} className="truncate">
+          <Tag>recall by words alone</Tag>
+        </Link>
+      )}
+    </>
+  );
+}
+
 function Figures() {
   const [params, setParams] = useRouteParams();
   const period = Period.safeParse(params.period).data ?? 'day';
@@ -34,7 +48,7 @@ function Figures() {
   return (
     <Screen
       title="Overview"
-      detail={<UserLine text={useSpace().name} />}
+      detail={<Scope />}
       actions={
         <Segmented
           label="Period"

@@ -1,22 +1,9 @@
 import { type Comparison, getRule, type RuleStanding, type Verdict } from '../../shared/api/learning.ts';
 import type { MemoryView } from '../../shared/api/memories.ts';
-import { plural } from '../../shared/text.ts';
 import { describeArm, describeDifference, VERDICT_WORDS } from '../../shared/verdicts.ts';
 import { useOperation } from '../data/index.ts';
 import { Link, links } from '../navigation/index.ts';
-import {
-  Callout,
-  Fact,
-  Facts,
-  formatPercent,
-  QueryState,
-  Section,
-  Tag,
-  Time,
-  type Tone,
-  UserLine,
-  UserText,
-} from '../ui/index.ts';
+import { Callout, Fact, Facts, QueryState, Section, Tag, Time, type Tone, UserText } from '../ui/index.ts';
 import styles from './overview.module.css';
 
 const TONES: Record<Verdict, Tone> = {
@@ -94,28 +81,13 @@ function EvaluationSection({ rule: { id, status, evaluation } }: { rule: RuleSta
 }
 
 function Standing({ rule }: { rule: RuleStanding }) {
-  const { id, condition, taskType, confidence, evidence, tasks, retiring, withheldUntil } = rule;
+  const { tasks, withheldUntil } = rule;
   return (
     <>
-      {retiring && (
-        <Callout tone="warning">
-          A proposal to retire this rule <Link to={links.review({ memory: id })}>waits for review</Link>.
-        </Callout>
-      )}
       {withheldUntil && (
         <Callout>
           An evaluation keeps it from agents, until <Time at={withheldUntil} format="clock" /> at the latest.
         </Callout>
-      )}
-      {(condition || taskType || evidence > 0) && (
-        <Section title="When it applies">
-          <Facts>
-            <Fact label="Condition">{condition && <UserText text={condition} />}</Fact>
-            <Fact label="Task type">{taskType && <UserLine text={taskType} />}</Fact>
-            <Fact label="Evidence">{evidence > 0 && plural(evidence, 'episode')}</Fact>
-            <Fact label="Confidence">{confidence !== undefined && formatPercent(confidence)}</Fact>
-          </Facts>
-        </Section>
       )}
       <EvaluationSection rule={rule} />
       <Section title="Matching tasks" actions={<VerdictTag verdict={tasks.verdict} />}>

@@ -37,6 +37,9 @@ const COLUMNS: Column<RuleStanding>[] = [
   { title: 'Verdict', width: 104, cell: ({ verdict }) => <VerdictTag verdict={verdict} /> },
 ];
 
+/** The pane has the figures. */
+const BESIDE_PANE = COLUMNS.filter(({ title }) => title === 'Rule' || title === 'Verdict');
+
 function ConsolidateButton() {
   const space = useSpace().id;
   const action = useAction(consolidate);
@@ -89,7 +92,7 @@ export function RuleList() {
           <VirtualTable
             label="Rules"
             items={items}
-            columns={COLUMNS}
+            columns={params.memory ? BESIDE_PANE : COLUMNS}
             keyOf={({ id }) => id}
             selectedKey={params.memory}
             onSelect={({ id }, how) => setParams({ memory: id }, how)}

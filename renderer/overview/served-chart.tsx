@@ -40,12 +40,11 @@ const COLUMNS: Column<Step>[] = [
 
 /** Short sessions can cost more than their history, and then it says so. */
 function Saving({ history: { full, served } }: Served) {
-  if (full === 0) return <Stat value="–" label="saved: no context has stood in for recorded turns" />;
+  if (full === 0) return <Stat value="–" label="no recorded history to save on" />;
   const difference = Math.abs(full - served);
-  const value = `${formatCompact(difference)} (${formatPercent(difference / full)})`;
-  const history = `full history of ${formatCompact(full)}`;
-  if (served > full) return <Stat value={value} label={`tokens more than a ${history}`} />;
-  return <Stat value={value} tone="good" label={`tokens saved against a ${history}`} />;
+  const share = formatPercent(difference / full);
+  if (served > full) return <Stat value={difference} label={`more than full history (${share})`} />;
+  return <Stat value={difference} tone="good" label={`saved against full history (${share})`} />;
 }
 
 function Chart({ steps, stepMs }: Overview) {

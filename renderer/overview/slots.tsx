@@ -17,7 +17,7 @@ export default {
     },
   ],
   firstRun: [{ id: 'model-offer', needs: setEmbeddings, component: ModelOffer }],
-  memoryDetail: [{ id: 'rule-effect', order: 10, component: RuleEffect }],
+  memorySummary: [{ id: 'rule-effect', order: 10, component: RuleEffect }],
   commands: [
     { label: 'Clean up memories', to: { path: '/overview', params: { tab: 'clean-up' } } },
     { label: 'See which rules help', to: { path: '/overview', params: { tab: 'rules' } } },

@@ -26,6 +26,7 @@ export const KIND_COLUMN: Column<MemoryUse> = {
 
 export const LAST_SERVED_COLUMN: Column<MemoryUse> = {
   title: 'Last served',
+  numeric: true,
   width: 110,
   cell: ({ lastServedAt }) =>
     lastServedAt ? <Time at={lastServedAt} format="ago" /> : <span className="muted">never</span>,
@@ -72,7 +73,9 @@ export function UseList() {
         <VirtualTable
           label="Use per memory"
           items={items}
-          columns={columns}
+          columns={
+            params.memory ? columns.filter(({ title }) => title === 'Memory' || title === 'Calls') : columns
+          }
           keyOf={({ id }) => id}
           selectedKey={params.memory}
           onSelect={({ id }, how) => setParams({ memory: id }, how)}

@@ -13,6 +13,7 @@ export interface Bm25Options {
 
 /** The documents that hold one term, newest first, and what it adds to the score of each. */
 export interface TermMatches {
+  readonly term: string;
   readonly weight: number;
   readonly documents: Uint32Array;
   readonly shares: Float32Array;
@@ -40,11 +41,16 @@ export function shareOf({ documents, shares }: TermMatches, document: number): n
  * chain of postings, newest first, at eight bytes a posting.
  */
 export class Bm25 {
-  readonly #heads = new Map<string, number>();
+  /** Each term's place in `#heads`, which has its newest posting. */
+  readonly #terms = new Map<string, number>();
+  #heads = new Uint32Array(0);
+  #placed = 0;
   /** A document's number and the term's count in it. Posting 0 ends every chain. */
   #postings = new Uint32Array(0);
   #next = new Uint32Array(0);
   #used = 1;
+  /** The first posting of the document that is being added. */
+  #first = 1;
   /** 0 for a removed document. */
   #lengths = new Uint32Array(0);
   #numbered = 0;
@@ -67,6 +73,7 @@ export class Bm25 {
     this.#live += 1;
     this.#postings = withRoom(this.#postings, this.#used + terms.length + labels.length);
     this.#next = withRoom(this.#next, this.#postings.length);
+    this.#first = this.#used;
     for (const term of terms) this.#post(term, document);
     for (const label of labels) this.#post(label, document);
     return document;
@@ -82,10 +89,12 @@ export class Bm25 {
   }
 
   /** Wipes removed documents' postings of these terms, and each term that only they had. */
-  sweep(terms: Iterable<string> = this.#heads.keys()): void {
+  sweep(terms: Iterable<string> = this.#terms.keys()): void {
     for (const term of terms) {
+      const place = this.#terms.get(term);
+      if (place === undefined) continue;
       let last = 0;
-      for (let posting = this.#heads.get(term) ?? 0; posting !== 0; ) {
+      for (let posting = this.#headOf(term); posting !== 0; ) {
         const next = this.#next[posting] ?? 0;
         this.#next[posting] = 0;
         if (this.#lengths[this.#documentOf(posting)]) {
@@ -95,19 +104,19 @@ export class Bm25 {
         posting = next;
       }
       // Posting 0 stood in for the head while the chain was linked again.
-      if (last === 0) this.#heads.delete(term);
-      else this.#heads.set(term, this.#next[0] ?? 0);
+      this.#heads[place] = last && (this.#next[0] ?? 0);
+      if (last === 0) this.#terms.delete(term);
     }
   }
 
   /** Whether the term is in RAM, even if only for a removed document. */
   holds(term: string): boolean {
-    return this.#heads.has(term);
+    return this.#terms.has(term);
   }
 
   /** The documents that have a term or label, newest first. */
   *documentsWith(term: string): Generator<number> {
-    for (let posting = this.#heads.get(term) ?? 0; posting !== 0; posting = this.#next[posting] ?? 0) {
+    for (let posting = this.#headOf(term); posting !== 0; posting = this.#next[posting] ?? 0) {
       if (this.#lengths[this.#documentOf(posting)]) yield this.#documentOf(posting);
     }
   }
@@ -134,7 +143,7 @@ export class Bm25 {
         shares[index] = share;
         scores[document] = (scores[document] ?? 0) + share;
       }
-      terms.push({ weight, documents, shares });
+      terms.push({ term, weight, documents, shares });
     }
     return { scores, terms };
   }
@@ -142,7 +151,7 @@ export class Bm25 {
   #collect(term: string, into: Uint32Array): number {
     const [postings, next, lengths] = [this.#postings, this.#next, this.#lengths];
     let found = 0;
-    for (let posting = this.#heads.get(term) ?? 0; posting !== 0; posting = next[posting] ?? 0) {
+    for (let posting = this.#headOf(term); posting !== 0; posting = next[posting] ?? 0) {
       const match = postings[posting] ?? 0;
       if (lengths[match >>> COUNT_BITS]) into[found++] = match;
     }
@@ -153,17 +162,29 @@ export class Bm25 {
     return (this.#postings[posting] ?? 0) >>> COUNT_BITS;
   }
 
+  #headOf(term: string): number {
+    const place = this.#terms.get(term);
+    return place === undefined ? 0 : (this.#heads[place] ?? 0);
+  }
+
+  #place(term: string): number {
+    // The key is copied, since a substring would keep the whole text that it was cut from in RAM.
+    this.#terms.set(structuredClone(term), this.#placed);
+    this.#heads = withRoom(this.#heads, this.#placed + 1);
+    return this.#placed++;
+  }
+
   #post(term: string, document: number): void {
-    const head = this.#heads.get(term);
-    if (head !== undefined && this.#documentOf(head) === document) {
+    const place = this.#terms.get(term) ?? this.#place(term);
+    const head = this.#heads[place] ?? 0;
+    if (head >= this.#first) {
       const match = this.#postings[head] ?? 0;
       if ((match & MOST_REPEATS) < MOST_REPEATS) this.#postings[head] = match + 1;
       return;
     }
     const posting = this.#used++;
     this.#postings[posting] = (document << COUNT_BITS) | 1;
-    this.#next[posting] = head ?? 0;
-    // A new key is copied, since a substring would keep the whole text that it was cut from in RAM.
-    this.#heads.set(head === undefined ? structuredClone(term) : term, posting);
+    this.#next[posting] = head;
+    this.#heads[place] = posting;
   }
 }

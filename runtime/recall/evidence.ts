@@ -19,6 +19,8 @@ const SIMILARITY = {
 };
 /** The share of the best word score that a memory needs to be in a context on its words. */
 const WORD_FLOOR = 0.2;
+/** Like the 4 of "release 4.2", it turns up anywhere. */
+const SMALL_NUMBER = /^\d{1,2}$/;
 
 function matchWords(search: Search): Matches {
   const { index, query } = search;
@@ -88,15 +90,16 @@ export class Evidence {
     const similarity = this.#similarity(entry);
     if (similarity !== undefined && similarity >= SIMILARITY.relevant) return true;
     const { query, index } = this.search;
-    if (query.terms.size === 0) return this.words(entry) > 0;
+    if (query.terms.size === 0) return this.#matches.scores[entry.document] === 1;
     const matched = [...this.#sharesOf(entry).keys()].flatMap((term) => this.#matches.terms[term] ?? []);
     const weight = matched.reduce((sum, term) => sum + term.weight, 0);
     const whole = [...query.terms.values()].reduce((sum, one) => sum + one, 0);
     const isStrong = this.words(entry) >= WORD_FLOOR;
     if (isStrong && weight >= whole / 2) return true;
     if (similarity !== undefined && similarity < SIMILARITY.none) return false;
-    const rare = matched.filter(({ documents }) => documents.length <= Math.max(3, index.words.size / 10));
-    return rare.length >= 2 || (isStrong && (rare.length > 0 || matched.length >= 2));
+    const telling = matched.filter(({ term }) => !SMALL_NUMBER.test(term));
+    const rare = telling.filter(({ documents }) => documents.length <= Math.max(3, index.words.size / 10));
+    return rare.length >= 2 || (isStrong && (rare.length > 0 || telling.length >= 2));
   }
 
   #findByWords(count: number, priority: (entry: Entry) => number): void {

@@ -44,23 +44,18 @@ export function topicOf(text: string, isSubject: (words: string) => boolean): st
   return termsOf(rest).length > 0 ? rest : words.join(' ');
 }
 
-const asWords = (text: string) =>
-  ` ${fold(text)
-    .replace(/[^\p{L}\p{N}]+/gu, ' ')
-    .trim()} `;
-
 /**
  * Scores texts for a query that has no terms, such as "The Who" or "=>": 1 for the phrase, and half for all
- * of its words in any order.
+ * of its words in any order. Its words can only be stop words, which are plain letters.
  */
 export function literalScorer(query: string): (text: string) => number {
-  const phrase = asWords(query);
+  const words = fold(query).match(/[a-z]+/g);
   const symbols = query.trim();
-  if (phrase.trim() === '') return (text) => Number(symbols !== '' && text.includes(symbols));
-  const words = phrase.trim().split(' ');
+  if (!words) return (text) => Number(symbols !== '' && text.includes(symbols));
+  const phrase = new RegExp(String.raw`\b${words.join(String.raw`\W+`)}\b`, 'i');
+  const each = [...new Set(words)].map((word) => new RegExp(String.raw`\b${word}\b`, 'i'));
   return (text) => {
-    const haystack = asWords(text);
-    if (haystack.includes(phrase)) return 1;
-    return words.every((word) => haystack.includes(` ${word} `)) ? 0.5 : 0;
+    if (!each.every((word) => word.test(text))) return 0;
+    return phrase.test(text) ? 1 : 0.5;
   };
 }

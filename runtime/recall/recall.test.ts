@@ -174,6 +174,16 @@ test('a memory that shares only a commonplace word is found, and stays out of a 
   expect(text).not.toContain('closes early');
 });
 
+test('stop words put a memory in a context only as a phrase, and a small number alone never does', async () => {
+  const { recall } = await spaceWith('Who left the door open?', 'Saw The Who', 'Gate 4 is shut');
+  const relevance = async (query) => (await recall(query)).map(({ text, relevant }) => [text, relevant]);
+  expect(await relevance('the who')).toEqual([
+    ['Saw The Who', true],
+    ['Who left the door open?', false],
+  ]);
+  expect(await relevance('ship release 4.2')).toEqual([['Gate 4 is shut', false]]);
+});
+
 test('the command prints matches with their signals, and a terminal escape as text', async () => {
   const { space, ids } = await spaceWith('Beacon \u001b[2J cleared');
   const { stdout } = await runCli([
