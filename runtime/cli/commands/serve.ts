@@ -21,7 +21,7 @@ export default function addServe(program: Command): void {
         { url: runtime.url, signIn: runtime.signInLink(), pid: process.pid },
         ({ url, signIn }) => [
           `memdesk is serving on ${url}. Stop it with Ctrl+C.`,
-          `Open the inspector (the link works once): ${signIn}`,
+          `Open the inspector${signIn.includes('#') ? ' (the link works once)' : ''}: ${signIn}`,
         ],
       );
     });

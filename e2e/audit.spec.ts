@@ -1,0 +1,98 @@
+import { readFileSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
+import { expect, expectAccessible, signIn, test } from './support/inspector.ts';
+
+const RULE = 'When a refund is under €50, grant it without asking.';
+
+test('an auditor traces an action to its approval, exports a bundle and verifies it elsewhere', async ({
+  page,
+  browser,
+  app,
+  agent,
+  space,
+}, testInfo) => {
+  const person = async (role) =>
+    app.as((await app.owner.post('/people', { name: `${role} of ${space.name}`, role })).token);
+  const [reviewer, auditor] = [await person('reviewer'), await person('auditor')];
+  const place = { space: space.id, session: 'Ticket 77' };
+  const { id } = await agent.post('/memories', { ...place, kind: 'rule', text: RULE });
+  await reviewer.post(`/memories/${id}/approve`, { version: 1, reason: 'Agreed with finance' });
+  await agent.post('/tasks', { ...place, goal: 'Handle a refund request' });
+  await agent.post('/context', { ...place, query: 'refund' });
+  const action = await agent.post('/turns', { ...place, role: 'tool', tool: 'refund', text: 'Refunded €45' });
+
+  async function save(button) {
+    const downloading = page.waitForEvent('download');
+    await page.getByRole('button', { name: button }).click();
+    const download = await downloading;
+    const path = testInfo.outputPath(download.suggestedFilename());
+    await download.saveAs(path);
+    return path;
+  }
+
+  const signInLink = async () => (await auditor.post('/sign-in/links', {})).signIn;
+  await signIn(page, { url: app.url, signInLink }, `/context?turn=${action.id}&space=${space.id}`);
+  await page.getByRole('link', { name: RULE }).click();
+  const pane = page.getByRole('complementary', { name: 'Memory' });
+  await expect(pane).toContainText(
+    new RegExp(`Approved by\\s*reviewer of ${space.name}.*Agreed with finance`),
+  );
+  await expect(pane.getByRole('button', { name: 'Edit' })).toBeHidden();
+
+  await pane.getByRole('link', { name: 'all its receipts' }).click();
+  await page.getByRole('row', { name: /approved a memory/ }).click();
+  await expect(page.getByText('verified', { exact: true })).toBeVisible();
+  await expectAccessible(page);
+  await page.getByRole('button', { name: 'Export for audit…' }).click();
+  const checkpoint = await save('Save key and checkpoint');
+  const verifier = await save('Save the offline verifier');
+  const bundle = await save('Export 2 receipts');
+
+  const elsewhere = await browser.newPage({ offline: true });
+  await elsewhere.goto(pathToFileURL(verifier).href);
+  const verdict = elsewhere.getByRole('status');
+  const dataTransfer = await elsewhere.evaluateHandle(
+    (text) => {
+      const dragged = new DataTransfer();
+      dragged.items.add(new File([text], 'bundle.json'));
+      return dragged;
+    },
+    readFileSync(bundle, 'utf8'),
+  );
+  await elsewhere.dispatchEvent('main', 'drop', { dataTransfer });
+  await expect(verdict).toContainText('signer unconfirmed');
+  await elsewhere.getByLabel('Your saved key').setInputFiles(checkpoint);
+  await expect(verdict).toContainText(/^Verified.*doesn't prove completeness/);
+
+  const buffer = readFileSync(bundle);
+  buffer[buffer.indexOf('memory.approved')] += 1;
+  await elsewhere
+    .getByLabel('Bundle or certificate')
+    .setInputFiles({ name: 'changed.json', mimeType: 'application/json', buffer });
+  await expect(verdict).toContainText(/^Verification failed.*Receipt \d+ doesn't match/);
+  await elsewhere.close();
+});
+
+test('a reviewer sees what a session changed, and rolls it back', async ({
+  page,
+  app,
+  agent,
+  space,
+  open,
+}) => {
+  const from = Date.now() - 1000;
+  const { id } = await agent.post('/memories', {
+    space: space.id,
+    session: 'poisoned',
+    text: 'The office is <b>closed</b> for good.',
+  });
+  await open(`/ledger?view=difference&from=${from}`);
+  await expect(page.getByRole('row', { name: /Not yet written.*<b>closed<\/b>/ })).toBeVisible();
+
+  const [{ session }] = (await app.owner.get(`/memories/${id}/versions`)).items;
+  await open(`/ledger?session=${session.id}`);
+  await page.getByRole('button', { name: 'Roll back this session…' }).click();
+  await page.getByRole('button', { name: 'Make 1 change' }).click();
+  await expect(page.getByText('Rolled back: 1 change')).toBeVisible();
+  expect((await app.owner.get(`/memories/${id}`)).status).toBe('archived');
+});
