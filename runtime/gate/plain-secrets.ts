@@ -8,10 +8,19 @@ const PLACEHOLDER =
 /** `process.env.KEY`, `readKey(file)`, `keys[0]`. */
 const CODE = /^[A-Za-z_]\w*(?:(?:\.[A-Za-z_]\w*)+$|(?:\.\w+)*[([])/;
 
+/** Where a secret is kept: `~/.ssh/id_ed25519`, `https://auth.example.com/oauth2/token`, an ARN. */
+const LOCATION = /^(?:(?:~|\.{1,2}|https?:\/)?(?:\/[a-z\d_.:-]{1,24}){2,12}\/?$|arn:aws)/;
+/** What a secret is like: `base64-encoded`. */
+const QUALITY = /-(?:encoded|encrypted|hashed|signed|based|compatible|protected|scoped)$/;
+
 const isMixed = (value: string) => /\d/.test(value) && /[A-Za-z]/.test(value);
 
+/** A branch's name has digits too, but only short words between its hyphens. */
+const isRandom = (value: string) => isMixed(value) && /[A-Z]|[a-z\d]{12}/.test(value);
+
 const PASSWORD = 'pass(?:word|wd|phrase)';
-const KEY = 'secret|(?:api|secret|private|access|account)[_ -]?key|(?<!(?:page|next|continuation)[_-]?)token';
+const KEY =
+  'secret|(?:api|secret|private|access|account)[_ -]?key|(?<!(?:page|next|continuation|design)[_ -]?)token';
 const ASSIGNMENT = new RegExp(
   String.raw`(?:(?<password>${PASSWORD})|${KEY})\\?["']?(?<sign> {0,3}(?:=>|:=|=|:) {0,3}| is )` +
     String.raw`(?:\\?"(?<double>[^"\n]{4,4096}?)\\?"|'(?<single>[^'\n]{4,4096})'|\x60?(?<bare>[^\s"'\x60=][^\s"'\x60]{3,4095}))`,
@@ -20,7 +29,7 @@ const ASSIGNMENT = new RegExp(
 
 /** Prose and source code say `password:` and `token =` all the time, so the value must look the part. */
 function isAssigned(value: string, form: { isPassword: boolean; isLiteral: boolean }): boolean {
-  if (PLACEHOLDER.test(value)) return false;
+  if ([PLACEHOLDER, LOCATION, QUALITY].some((pattern) => pattern.test(value))) return false;
   if (form.isPassword) return form.isLiteral || (value.length >= 6 && isMixed(value));
   return value.length >= 12 && isMixed(value) && !/\s/.test(value);
 }
@@ -53,13 +62,13 @@ const FORMS: readonly { label: string; pattern: RegExp; looksReal?: (value: stri
   { label: 'basic-auth', pattern: /authorization["']?: {0,3}["']?basic ([A-Za-z0-9+/=]{8,4096})/dgi },
   {
     label: 'connection-string',
-    pattern: /:\/\/[^\s:/@]{0,128}:([^\s/"']{1,256})@/dg,
+    pattern: /:\/\/[^\s:/@]{0,128}:(?!\d{2,5}\?\w+=)([^\s/"']{1,256})@(?!sha256:)/dg,
     looksReal: (value) => !PLACEHOLDER.test(value),
   },
   { label: 'aws', pattern: /\b((?:AKIA|ASIA)[A-Z0-9]{16})\b/dg },
   { label: 'google', pattern: /\b(AIza[\w-]{35})(?![\w-])/dg },
   { label: 'stripe', pattern: /\b([sr]k_(?:live|test)_[A-Za-z0-9]{16,256})/dg },
-  { label: 'key', pattern: /(?<![\w-])(sk-[\w-]{32,256})/dg, looksReal: isMixed },
+  { label: 'key', pattern: /(?<![\w-])(sk-[\w-]{32,256})/dg, looksReal: isRandom },
   { label: 'jwt', pattern: /(?<![\w-])(eyJ[\w-]{8,4096}\.eyJ[\w-]{8,8192}\.[\w-]{8,4096})/dg },
   { label: 'memdesk', pattern: /\b(mdk_[\w-]{43})/dg },
 ];

@@ -24,6 +24,8 @@ test.each([
   [`Authorization: Bearer ${filler(24)}.`, 'Authorization: Bearer [masked bearer].'],
   ['postgres://app:s3@cret@db.internal/app', 'postgres://app:[masked connection-string]@db.internal/app'],
   ['redis://:s3cret@cache:6379', 'redis://:[masked connection-string]@cache:6379'],
+  [`secret: /${filler(19)}/${filler(19)}`, 'secret: [masked key]'],
+  [`sk-${'0a1b'.repeat(8)}`, '[masked key]'],
   [`mdk_${filler(43)}`, '[masked memdesk]'],
 ])('masks %j, and a second pass finds nothing', async (text, masked) => {
   expect((await maskSecrets(text)).text).toBe(masked);
@@ -38,6 +40,13 @@ test.each([
   'PASSWORD=$DB_PASSWORD and api_key=<your key>',
   'postgres://app:password@localhost/app',
   'https://example.com:8443/users/@ada',
+  'https://example.com:8443?email=ada@example.com',
+  'docker://nginx:1.25@sha256:abcdef0123456789',
+  'private_key: ~/.ssh/id_ed25519, token: https://auth.example.com/oauth2/token',
+  'secret: arn:aws:secretsmanager:us-east-1:123456789012:secret:prod',
+  'The password is base64-encoded',
+  'design token: color-blue-500',
+  'Merge sk-1234-fix-the-login-redirect-on-safari',
   'The bearer of responsibilities',
   `nextPageToken: ${filler(30)}`,
   'Commit 9fceb02d0ae598e95dc970b74767f19372d61af8 sets max_tokens=4096',
