@@ -1,3 +1,4 @@
+import { generateKeyPairSync, sign } from 'node:crypto';
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'csv-parse/sync';
@@ -27,6 +28,27 @@ test('a bundle verifies against a saved checkpoint, and without one its signer i
     headline: expect.stringContaining('signer unconfirmed'),
   });
   expect(bundle).not.toContain('alert(1)');
+});
+
+test('under a new key, as after a restore, it fails and says whether the saved history is unchanged', async () => {
+  const { publicKey, privateKey } = generateKeyPairSync('ed25519');
+  const signedAs = (statement) =>
+    canonical({
+      statement,
+      publicKey: publicKey.export({ format: 'jwk' }).x,
+      signature: sign(null, Buffer.from(canonical(statement)), privateKey).toString('base64url'),
+    });
+  const { statement } = JSON.parse(saved);
+  const bundle = await exported();
+
+  expect(verifyFile(bundle, signedAs(statement))).toMatchObject({
+    outcome: 'failed',
+    details: [expect.stringMatching(/restored.*are unchanged/)],
+  });
+  expect(verifyFile(bundle, signedAs({ ...statement, root: '0'.repeat(64) }))).toMatchObject({
+    outcome: 'failed',
+    details: [expect.stringContaining('Nothing in it leads')],
+  });
 });
 
 test('a filtered bundle says that it does not prove completeness, and holds content only if asked', async () => {

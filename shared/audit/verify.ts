@@ -40,7 +40,11 @@ function readSaved(text: string): Checkpoint {
 
 const UNCONFIRMED =
   'Anyone can make a key and sign with it. To confirm the signer, add the key and checkpoint that you saved earlier.';
-const OTHER_KEY = 'It was signed with another key than the one that you saved.';
+const OTHER_KEY =
+  'It was signed with another key than the one that you saved. A backup that is restored into an empty folder gets a new key, but so would a forgery.';
+const SAME_HISTORY =
+  'The receipts that your checkpoint covers are unchanged in it. Confirm the restore and the new key with the owner, then save a new checkpoint.';
+const NO_HISTORY = 'Nothing in it leads from your checkpoint.';
 
 function checkEvidence({ evidence, seal }: Bundle): void {
   const { checkpoint, receipts } = evidence;
@@ -69,9 +73,12 @@ function against(saved: Checkpoint | undefined, { checkpoint, consistency }: Bun
       headline: 'Intact, but signer unconfirmed',
       detail: UNCONFIRMED,
     } as const;
-  check(saved.publicKey === checkpoint.publicKey, OTHER_KEY);
   const { size, at } = saved.statement;
   const proof = size === checkpoint.statement.size ? [] : consistency.find((one) => one.size === size)?.proof;
+  if (saved.publicKey !== checkpoint.publicKey) {
+    const continues = proof !== undefined && extendsTree(saved.statement, checkpoint.statement, proof);
+    throw new Fault(`${OTHER_KEY} ${continues ? SAME_HISTORY : NO_HISTORY}`);
+  }
   if (!proof) {
     const detail =
       size > checkpoint.statement.size
