@@ -23,10 +23,10 @@ export const ROUTES_FOR_PEOPLE = {
     POST /purges/preview, POST /purges, GET /purge-plans/{id}, GET /purge-plans/{id}/items, POST /purge-plans/{id}/revise,
     GET /purge-requests, POST /purge-requests, DELETE /purge-requests/{id},
     POST /subjects/erase, POST /subjects/export, POST /holds, POST /spaces/{id}/retention/run`,
-  'reviewer operator': 'DELETE /jobs/{id}',
+  'reviewer operator': 'DELETE /notices/{id}, DELETE /jobs/{id}',
   'reviewer auditor operator': `
     GET /agents, GET /mcp-address, GET /people, GET /owner-token, POST /people/{id}/token, PUT /people/{id}/passphrase,
-    POST /sign-in/links, POST /sign-in/end, DELETE /notices/{id},
+    POST /sign-in/links, POST /sign-in/end,
     POST /memories/search, POST /memories/folders, GET /memories/{id}/versions,
     GET /review, GET /review/{id}, GET /review/decisions, GET /review/overlaps, GET /policy, POST /policy/preview,
     GET /sessions, GET /sessions/{id}, GET /sessions/{id}/tasks, GET /sessions/{id}/turns, GET /sessions/{id}/summaries,

@@ -1,6 +1,6 @@
 import { X } from 'lucide-react';
 import { dismissNotice } from '../../shared/api/status.ts';
-import { useAction, useStatus } from '../data/index.ts';
+import { useAction, useCan, useStatus } from '../data/index.ts';
 import { connection } from '../data/live.ts';
 import { Callout, IconButton, useCell } from '../ui/index.ts';
 import styles from './frame.module.css';
@@ -10,6 +10,7 @@ const TONES = { info: 'accent', warning: 'warning', error: 'danger' } as const;
 export function Notices() {
   const notices = useStatus()?.notices ?? [];
   const dismiss = useAction(dismissNotice);
+  const canDismiss = useCan(dismissNotice);
   const isDisconnected = useCell(connection) === 'disconnected';
   return (
     <div className={styles.notices} aria-live="polite">
@@ -23,7 +24,11 @@ export function Notices() {
         <Callout
           key={code}
           tone={TONES[level]}
-          actions={<IconButton label="Dismiss notice" icon={X} onPress={() => dismiss.run({ id: code })} />}
+          actions={
+            canDismiss && (
+              <IconButton label="Dismiss notice" icon={X} onPress={() => dismiss.run({ id: code })} />
+            )
+          }
         >
           {message}
         </Callout>

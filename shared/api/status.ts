@@ -62,7 +62,7 @@ export const dismissNotice = operation({
   method: 'DELETE',
   path: '/notices/{id}',
   summary: 'Dismiss a notice, by its code',
-  roles: access.people,
+  roles: ['owner', 'reviewer', 'operator'],
   effect: 'read',
   input: ById,
   output: z.object({}),
