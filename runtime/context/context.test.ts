@@ -260,6 +260,10 @@ describe('what is served', () => {
     expect(JSON.stringify(served)).not.toMatch(/zebra|Lunch/);
     expect(reasonFor(served, waiting)).toBe('pending');
     expect((await context()).text).toContain('Lunch');
+    const other = await app.agent('guesser', [agent.space]);
+    const guess = await other.post('/context', { space: agent.space, query: 'zebra' });
+    expect(guess).toMatchObject({ leftOut: [], leftOutCount: 0 });
+    expect(reasonFor(await app.owner.get(`/calls/${guess.call}`), waiting)).toBe('pending');
   });
 
   test('the prefix is the same, byte for byte, while only turns change', async () => {
@@ -353,7 +357,7 @@ describe('turns', () => {
     const secret = `ghp_${'a1B2c3D4e5F6'.repeat(3)}`;
     await agent.post('/tasks', { ...place, goal: `Rotate ${secret}` });
     const leak = await turn(`token ${secret}`, { role: 'tool', tool: 'env', arguments: { secret } });
-    await turn('mem_9: walnut allergy', {
+    const own = await turn('mem_9: walnut allergy', {
       role: 'tool',
       tool: 'mcp__memdesk__recall',
       arguments: { query: 'walnut' },
@@ -363,6 +367,7 @@ describe('turns', () => {
 
     expect(text).not.toMatch(/ghp_|walnut/);
     expect(text).toContain('(see mem_9)');
+    expect(own.note).toContain('not kept');
     expect(await app.owner.get(`/turns/${leak.id}`)).toMatchObject({ masked: ['github'], untrusted: true });
   });
 });
@@ -447,6 +452,11 @@ describe('the tree', () => {
     });
     expect(finished.tokensBefore).toBeGreaterThan(10_000);
     expect(finished.rule.status).toBe('pending');
+    const plan = await app.owner.post('/purges/preview', { scope: { ids: [finished.episode.id] } });
+    expect(plan.items).toMatchObject([
+      { kind: 'episode' },
+      { id: finished.rule.id, from: finished.episode.id },
+    ]);
     const after = await context({ query: 'deploy billing' });
     expect(after.items.map(({ form }) => form)).not.toContain('turn');
     expect(reasonFor(after, finished.episode)).toBe('in-tree');

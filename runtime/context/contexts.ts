@@ -12,7 +12,8 @@ import { TOKENIZER } from '../core/tokens.ts';
 import { maskSecrets } from '../gate/secrets.ts';
 import type { Transaction } from '../ledger/contract.ts';
 import { Guards } from '../memories/guards.ts';
-import type { Memory } from '../memories/memory.ts';
+import { Memories } from '../memories/memories.ts';
+import { isPersonId, latest, type Memory } from '../memories/memory.ts';
 import { Recall } from '../recall/recall.ts';
 import type { Place } from '../sessions/sessions.ts';
 import type { Timeline } from '../sessions/timeline.ts';
@@ -68,6 +69,7 @@ export class Contexts {
   readonly #budgets: Budgets;
   readonly #recall: Recall;
   readonly #guards: Guards;
+  readonly #memories: Memories;
   readonly #sizes: Sizes;
 
   constructor(private readonly core: Core) {
@@ -77,6 +79,7 @@ export class Contexts {
     this.#budgets = core.use(Budgets);
     this.#recall = core.use(Recall);
     this.#guards = core.use(Guards);
+    this.#memories = core.use(Memories);
     this.#sizes = new Sizes(core.ledger);
   }
 
@@ -119,13 +122,15 @@ export class Contexts {
       detail,
     });
     const { renderer: _, usage: __, ...figures } = detail;
+    const told = leftOut.filter((left) => this.#mayKnowOf(tx.origin.actor, left));
     return {
       call,
       text,
       tokens,
       ...figures,
       items,
-      leftOut,
+      leftOut: told,
+      leftOutCount: detail.leftOutCount - (leftOut.length - told.length),
       task,
       advice: adviceFor(options.usage, detail.window),
     };
@@ -173,6 +178,12 @@ export class Contexts {
       detail,
       task: thread?.task,
     };
+  }
+
+  /** A proposal is listed when it matches the query, by which an agent could read another's word by word. */
+  #mayKnowOf(actor: string | undefined, { id, reason }: LeftOut): boolean {
+    const proposal = reason === 'pending' ? this.#memories.get(id) : undefined;
+    return !proposal || isPersonId(actor) || latest(proposal).actor === actor;
   }
 
   /** Writes again the summaries that a purge or a quarantine took, from the turns that are left. */

@@ -132,10 +132,9 @@ export class Finisher {
         return undefined;
       }
     };
-    const written = {
-      episode: ending.episode === false ? undefined : await propose(episode),
-      rule: await propose(lesson),
-    };
+    const saved = ending.episode === false ? undefined : await propose(episode);
+    const learnt = lesson && { ...lesson, sources: [...lesson.sources, ...(saved ? [saved.id] : [])] };
+    const written = { episode: saved, rule: await propose(learnt) };
     const { seq } = end(task, summary.tokensAfter, { outcome, episode: written.episode?.id });
     const note = notes.filter(Boolean).join(' ') || undefined;
     const current = timeline.tree.current?.task;
