@@ -29,6 +29,7 @@ const RETURNS: Record<string, string> = {
   corrected: 'This text was corrected before',
   archived: 'A person archived this text',
   quarantined: 'This text is in quarantine',
+  source: 'One of its sources is in quarantine',
   purged: 'This text was purged before',
 };
 

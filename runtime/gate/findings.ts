@@ -5,6 +5,7 @@ import { perTransaction } from '../core/per-transaction.ts';
 import type { Transaction } from '../ledger/contract.ts';
 import { isPersonId, type Memory } from '../memories/memory.ts';
 import { Fingerprints } from '../purge/fingerprints.ts';
+import { Quarantines } from '../quarantine/quarantines.ts';
 import { type Claim, clashOf } from './claims.ts';
 import { Echoes } from './echoes.ts';
 import type { Proposal } from './gate.ts';
@@ -27,6 +28,7 @@ export class Findings {
   readonly #served: ServedTexts;
   readonly #retired: RetiredTexts;
   readonly #echoes: Echoes;
+  readonly #quarantines: Quarantines;
   readonly #fingerprints: Fingerprints;
   readonly #admitted = perTransaction(() => ({
     byIdentity: new Map<string, string>(),
@@ -37,10 +39,12 @@ export class Findings {
     this.#served = core.use(ServedTexts);
     this.#retired = core.use(RetiredTexts);
     this.#echoes = core.use(Echoes);
+    this.#quarantines = core.use(Quarantines);
     this.#fingerprints = core.use(Fingerprints);
   }
 
-  of(tx: Transaction, { actor, trigger, memory, content: unmasked }: Proposal, reading: Reading): Finding[] {
+  of(tx: Transaction, proposal: Proposal, reading: Reading): Finding[] {
+    const { actor, trigger, memory, sources, content: unmasked } = proposal;
     const duplicate = this.#duplicate(tx, reading, memory);
     const overlaps = duplicate ? [duplicate] : this.#conflicts(tx, reading, memory);
     // A person is told what a write overlaps, and needs no warning of their own wording.
@@ -48,7 +52,9 @@ export class Findings {
     const echo =
       duplicate || !FROM_AGENTS.includes(trigger) ? undefined : this.#echoes.find(reading, memory, actor?.id);
     const returned =
-      this.#purged(reading, unmasked.text) ?? (duplicate ? undefined : this.#retired.find(reading, memory));
+      this.#purged(reading, unmasked.text) ??
+      this.#fromQuarantine(sources) ??
+      (duplicate ? undefined : this.#retired.find(reading, memory));
     return [...inWording(reading, memory), ...overlaps, echo, returned].filter((one) => one !== undefined);
   }
 
@@ -81,6 +87,12 @@ export class Findings {
         .filter((rival) => rival.reading.scope === reading.scope)
         .flatMap((rival) => conflict(claim, rival));
     });
+  }
+
+  #fromQuarantine(sources: readonly string[] = []): Finding | undefined {
+    return sources.some((id) => this.#quarantines.has(id))
+      ? { kind: 'returned', label: 'source' }
+      : undefined;
   }
 
   #purged({ space, content }: Reading, unmasked: string): Finding | undefined {

@@ -80,7 +80,7 @@ test('a rejected, corrected or archived fact that is written again waits, whatev
   await decide('archive', await agent.write('The office is closed'));
   const byPerson = await agent.write('Invoices go out on Mondays');
   await owner.patch(`/memories/${byPerson.id}`, { version: 1, text: 'Invoices go out on Fridays' });
-  const byAgent = await agent.write('The build is red');
+  const byAgent = await agent.write('The build is red', { path: '/ci', subjects: ['build'] });
   await agent.patch(`/memories/${byAgent.id}`, { version: 1, text: 'The build is green' });
   await owner.put('/policy', { preset: 'open', rules: [{ outcome: 'accept' }] });
 
@@ -93,6 +93,7 @@ test('a rejected, corrected or archived fact that is written again waits, whatev
       await agent.patch(`/memories/${byPerson.id}`, { version: 2, text: 'Invoices go out on Mondays' }),
       'corrected',
     ],
+    [await agent.write('The build is red', { path: '/ci', subjects: ['build'] }), 'corrected'],
     [await agent.write('The build is red'), 'corrected'],
   ]) {
     expect(await newest(again)).toMatchObject({

@@ -8,6 +8,12 @@ import { plainText, type Reading, scopeOf } from './reading.ts';
 
 type Why = 'rejected' | 'corrected' | 'archived' | 'quarantined';
 
+interface Entry {
+  readonly keys: readonly number[];
+  readonly filed: Filed;
+  readonly isLocal: boolean;
+}
+
 /** Why a version's text shouldn't come back unseen, if it shouldn't. */
 function whyRetired(memory: Memory, version: Version): Why | undefined {
   const { state, decision, change } = version;
@@ -26,6 +32,11 @@ function whyRetired(memory: Memory, version: Version): Why | undefined {
 /** What an agent corrected unseen counts only where it was filed; what a person turned down, everywhere. */
 const isLocal = (memory: Memory, why: Why) => why === 'corrected' && !memory.vouched;
 
+/** A text is served without its path and subjects, so it may come back with none. */
+const localPlaces = ({ space }: Memory, { content }: Version) => [
+  ...new Set([scopeOf(space, content), scopeOf(space, { text: content.text })]),
+];
+
 function shareSubjects(one: readonly string[] = [], other: readonly string[] = []): boolean {
   return one.length === 0 || other.length === 0 || one.some((subject) => other.includes(subject));
 }
@@ -34,7 +45,7 @@ function shareSubjects(one: readonly string[] = [], other: readonly string[] = [
 export class RetiredTexts {
   readonly backlog: Backlog;
   readonly #buckets = new Buckets<Filed>();
-  readonly #filed = new Map<Memory, Map<Version, { key: number; filed: Filed; isLocal: boolean }>>();
+  readonly #filed = new Map<Memory, Map<Version, Entry>>();
 
   constructor(core: Core) {
     this.backlog = new Backlog(core.use(Memories), {
@@ -65,17 +76,25 @@ export class RetiredTexts {
       const why = whyRetired(memory, version);
       const earlier = this.#filed.get(memory)?.get(version);
       if (!why || earlier?.isLocal === isLocal(memory, why)) continue;
-      if (earlier) this.#buckets.delete(earlier.key, earlier.filed);
-      const where = isLocal(memory, why) ? scopeOf(memory.space, version.content) : memory.space;
-      const key = hashOf(where, plainText(version.content.text));
-      const entry = { key, filed: { memory, version }, isLocal: isLocal(memory, why) };
+      if (earlier) this.#unfile(earlier);
+      const plain = plainText(version.content.text);
+      const places = isLocal(memory, why) ? localPlaces(memory, version) : [memory.space];
+      const entry = {
+        keys: places.map((place) => hashOf(place, plain)),
+        filed: { memory, version },
+        isLocal: isLocal(memory, why),
+      };
       this.#filed.set(memory, (this.#filed.get(memory) ?? new Map()).set(version, entry));
-      this.#buckets.add(key, entry.filed);
+      for (const key of entry.keys) this.#buckets.add(key, entry.filed);
     }
   }
 
   #drop(memory: Memory): void {
-    for (const { key, filed } of this.#filed.get(memory)?.values() ?? []) this.#buckets.delete(key, filed);
+    for (const entry of this.#filed.get(memory)?.values() ?? []) this.#unfile(entry);
     this.#filed.delete(memory);
+  }
+
+  #unfile({ keys, filed }: Entry): void {
+    for (const key of keys) this.#buckets.delete(key, filed);
   }
 }
