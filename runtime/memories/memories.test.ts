@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { sharedApp } from '../../e2e/support/in-process.ts';
+import { countTokens } from '../core/tokens.ts';
 
 const app = await sharedApp();
 const { owner } = app;
@@ -177,6 +178,15 @@ test('a batch is all or nothing, and its refusal names the memory at fault', asy
   });
   expect(results.map(({ status }) => status)).toEqual(['active', 'pending', 'pending']);
   expect(await listed(space)).toHaveLength(3);
+});
+
+test('a long memory is counted exactly, and its attributes have the same limit as its text', async () => {
+  const text = 'Straße 12,  naïve café — 1234567 items.\n'.repeat(4000);
+  const { id } = await app.owner.post('/memories', { space: 'long', text });
+  const over = { space: 'long', text: 'Short', attributes: { rest: 'a'.repeat(2 ** 20) } };
+
+  expect((await app.owner.get(`/memories/${id}`)).tokens).toBe(countTokens(text));
+  await expect(app.owner.post('/memories', over)).rejects.toMatchObject({ status: 413, field: 'attributes' });
 });
 
 test('an approved constraint is pinned, and no way in takes the pins past their ceiling', async () => {

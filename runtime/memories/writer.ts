@@ -5,14 +5,16 @@ import { overLimit } from '../../shared/problem.ts';
 import { memoryRepeated, memoryWritten } from '../../shared/receipts/memories.ts';
 import { Budgets } from '../budgets/budgets.ts';
 import type { Core } from '../core/core.ts';
+import { countInSlices } from '../core/count-in-slices.ts';
 import { perTransaction } from '../core/per-transaction.ts';
-import { countTokens } from '../core/tokens.ts';
 import { Gate, isPerson, type Proposal, type Verdict } from '../gate/gate.ts';
 import type { Transaction } from '../ledger/contract.ts';
 import { ReviewQueue } from '../review/queue.ts';
 import { Guards } from './guards.ts';
+import { Memories } from './memories.ts';
 import { becomesPin, type Filed, type Version } from './memory.ts';
 import { noteOn } from './notes.ts';
+import { quotedIn } from './quotes.ts';
 
 const STATUSES = { accept: 'active', hold: 'pending', refuse: 'rejected' } as const;
 const NOT_KEPT = '(The policy refused this write, and its text was not kept.)';
@@ -27,6 +29,7 @@ interface Staged {
 export class MemoryWriter {
   readonly #queue: ReviewQueue;
   readonly #gate: Gate;
+  readonly #memories: Memories;
   readonly #budgets: Budgets;
   readonly #held = perTransaction(() => ({ count: 0 }));
   readonly #guards: Guards;
@@ -35,6 +38,7 @@ export class MemoryWriter {
     this.#guards = core.use(Guards);
     this.#queue = core.use(ReviewQueue);
     this.#gate = core.use(Gate);
+    this.#memories = core.use(Memories);
     this.#budgets = core.use(Budgets);
   }
 
@@ -49,7 +53,7 @@ export class MemoryWriter {
 
   /** `write`, for a caller that goes on to decide about the version in the same transaction. */
   async stage(tx: Transaction, asked: Proposal, replaces?: Version): Promise<Staged> {
-    const proposal = this.#guards.admit(asked);
+    const proposal = this.#guards.admit(this.#withQuoted(asked));
     const { actor, space, kind, memory } = proposal;
     const verdict = await this.#gate.decide(tx, proposal, replaces);
     const { outcome, findings } = verdict;
@@ -57,7 +61,7 @@ export class MemoryWriter {
     if (earlier) return repeat(tx, proposal, earlier, verdict);
 
     const content = outcome === 'refuse' ? { text: NOT_KEPT, path: verdict.content.path } : verdict.content;
-    const tokens = countTokens(content.text);
+    const tokens = await countInSlices(content.text);
     if (outcome === 'hold' && !replaces) this.#countPending(tx, proposal);
     const isPin = becomesPin(memory ?? { kind, current: undefined, pinned: false }) && !memory?.archived;
     const warning =
@@ -94,6 +98,13 @@ export class MemoryWriter {
       tokens,
       findings,
     };
+  }
+
+  #withQuoted(proposal: Proposal): Proposal {
+    const { space, content, memory, change = 'text', sources = [] } = proposal;
+    const quoted = change === 'text' ? quotedIn(this.#memories, space, content.text) : [];
+    const others = quoted.filter((id) => id !== memory?.id);
+    return others.length === 0 ? proposal : { ...proposal, sources: [...sources, ...others] };
   }
 
   #countPending(tx: Transaction, { actor }: Proposal): void {

@@ -5,7 +5,7 @@ import { invalid, overLimit, purged } from '../../shared/problem.ts';
 import { type TaskContent, taskChanged, taskEntered, taskOpened } from '../../shared/receipts/tasks.ts';
 import type { Trigger } from '../../shared/vocabulary.ts';
 import type { Core } from '../core/core.ts';
-import { countTokens } from '../core/tokens.ts';
+import { countInSlices } from '../core/count-in-slices.ts';
 import { maskSecrets } from '../gate/secrets.ts';
 import type { Appended, Transaction } from '../ledger/contract.ts';
 import type { InSession } from '../sessions/sessions.ts';
@@ -46,7 +46,7 @@ export class Tasks {
     return timeline.append(tx, taskOpened, {
       parent,
       trigger,
-      tokens: countTokens(texts.goal ?? ''),
+      tokens: await countInSlices(texts.goal ?? ''),
       data: { subAgent, planned, masked },
       body: texts,
     });

@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import type { z } from 'zod';
 import type { NewTurn, RecordedTurn } from '../../shared/api/tasks.ts';
 import { limits } from '../../shared/limits.ts';
@@ -11,9 +10,11 @@ import { adviceFor } from '../budgets/advice.ts';
 import { Budgets } from '../budgets/budgets.ts';
 import { Compactor } from '../compaction/compactor.ts';
 import type { Core } from '../core/core.ts';
-import { countTokens } from '../core/tokens.ts';
+import { countInSlices } from '../core/count-in-slices.ts';
 import { maskSecrets } from '../gate/secrets.ts';
 import type { Transaction } from '../ledger/contract.ts';
+import { Memories } from '../memories/memories.ts';
+import { quotedIn } from '../memories/quotes.ts';
 import type { InSession } from '../sessions/sessions.ts';
 import { Timelines } from '../sessions/timelines.ts';
 import { wholeOf } from './turn.ts';
@@ -32,22 +33,11 @@ const OWN_TOOL =
   /^(?:mcp[_.:-]+)?memdesk[_.:/-]|^(?:remember|revise|recall|context|open_task|update_task|record_turn|read_turn|compact|find_tools|call_tool|run_procedure|save_procedure|volume)$/;
 const OWN_ID = /\b(?:call|mem|task|turn|sum)_[1-9]\d{0,9}\b/g;
 const MOST_NAMED_IDS = 20;
-const SLICE = 65_536;
 
 /** What memdesk served or was sent is in the ledger already, and a copy would be beyond a purge's reach. */
 function byReference({ text, tool, occurredAt }: TurnInput): TurnContent {
   const ids = [...new Set(text.match(OWN_ID))].slice(0, MOST_NAMED_IDS);
   return { text: ids.length > 0 ? `(see ${ids.join(', ')})` : '(not copied)', tool, occurredAt };
-}
-
-/** Other requests get their turn between slices. A cut may add a token; no budget rests on this count. */
-async function countInSlices(text: string): Promise<number> {
-  let tokens = countTokens(text.slice(0, SLICE));
-  for (let start = SLICE; start < text.length; start += SLICE) {
-    await setImmediate();
-    tokens += countTokens(text.slice(start, start + SLICE));
-  }
-  return tokens;
 }
 
 /** Masks and counts a turn. That takes time in proportion to its length, so do it outside the queue if you can. */
@@ -74,15 +64,23 @@ export async function prepareTurn(input: TurnInput): Promise<PreparedTurn> {
   return { task, tokens: await countInSlices(wholeOf(body)), data, body };
 }
 
+function noteOn({ ownTool, masked }: PreparedTurn['data']): string | undefined {
+  if (ownTool)
+    return "This names one of memdesk's own tools, so its text was not kept. Rename it if it is another.";
+  return masked && `Secrets were masked before storage: ${masked.join(', ')}.`;
+}
+
 export class Turns {
   readonly #timelines: Timelines;
   readonly #compactor: Compactor;
   readonly #budgets: Budgets;
+  readonly #memories: Memories;
 
   constructor(core: Core) {
     this.#timelines = core.use(Timelines);
     this.#compactor = core.use(Compactor);
     this.#budgets = core.use(Budgets);
+    this.#memories = core.use(Memories);
   }
 
   /** Records a turn, and folds older ones if that is due. Imported history is left as it was. */
@@ -95,8 +93,10 @@ export class Turns {
     const { tokens, data, body } = turn;
     const timeline = await this.#timelines.open(tx, place);
     const thread = timeline.thread(turn.task);
+    const quoted = quotedIn(this.#memories, place.space, wholeOf(body));
     const { id, seq } = timeline.append(tx, turnRecorded, {
       parent: thread.task,
+      sources: quoted.length > 0 ? quoted : undefined,
       trigger,
       tokens,
       data,
@@ -109,7 +109,7 @@ export class Turns {
       task: thread.task,
       tokens,
       advice: adviceFor(data.usage, this.#budgets.of(place.space, tx.origin.actor).window),
-      note: data.masked && `Secrets were masked before storage: ${data.masked.join(', ')}.`,
+      note: noteOn(data),
     };
   }
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Finding } from '../findings.ts';
 import { limits } from '../limits.ts';
+import { utf8Length } from '../text.ts';
 import { Channel, Kind, Status, Tier, Trigger } from '../vocabulary.ts';
 import {
   ActorRef,
@@ -28,6 +29,11 @@ const Sources = z.array(Id).max(limits.batchSize);
 export const Attributes = z.record(z.string().max(64), z.json());
 export type Attributes = z.infer<typeof Attributes>;
 
+const NewAttributes = Attributes.refine(
+  (attributes) => utf8Length(JSON.stringify(attributes)) <= limits.memoryBytes,
+  within('memoryBytes', 'Keep fewer or shorter attributes.'),
+);
+
 const provenance = {
   session: SessionRef.optional(),
   /** One of the triggers, or any other words, which are kept as detail under the caller's own trigger. */
@@ -42,7 +48,7 @@ export const NewMemory = z.strictObject({
   path: Path.optional(),
   subjects: Subjects.optional(),
   occurredAt: Time.optional(),
-  attributes: Attributes.optional(),
+  attributes: NewAttributes.optional(),
   ...provenance,
 });
 
@@ -170,7 +176,7 @@ export const editMemory = operation({
     text: MemoryText.optional(),
     path: Path.optional(),
     subjects: Subjects.optional(),
-    attributes: Attributes.optional(),
+    attributes: NewAttributes.optional(),
     ...provenance,
   }),
   output: WriteResult,
