@@ -1,6 +1,7 @@
 import { useQueries } from '@tanstack/react-query';
 import { useState } from 'react';
 import { getTurn, listTasks, listTurns, type TaskView, type TurnView } from '../../shared/api/tasks.ts';
+import { groupBy } from '../../shared/group-by.ts';
 import { seqOf } from '../../shared/ids.ts';
 import { limits } from '../../shared/limits.ts';
 import { operationQuery, useOperation, usePaged } from '../data/index.ts';
@@ -18,12 +19,6 @@ export interface Node extends TreeRow {
 const OUTSIDE = 'none';
 const FIRST_TURNS = 8;
 const MORE_TURNS = 100;
-
-function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]);
-  return groups;
-}
 
 export function pathOf(tasks: ReadonlyMap<string, TaskView>, id: string | undefined): string[] {
   const task = tasks.get(id ?? '');

@@ -1,3 +1,4 @@
+import { endOf } from '../../shared/api/fields.ts';
 import type { Difference, PastMemory } from '../../shared/api/history.ts';
 import { memoryWritten } from '../../shared/receipts/memories.ts';
 import { quarantineLifted, quarantineStarted } from '../../shared/receipts/quarantine.ts';
@@ -7,7 +8,6 @@ import type { Ledger } from '../ledger/contract.ts';
 import { type Memory, shown, statusOf, UNREADABLE } from '../memories/memory.ts';
 import { reduceMemory } from '../memories/reducer.ts';
 import { receiptTypes } from '../receipts/catalog.ts';
-import { endOf } from '../receipts/views.ts';
 
 const MEMORY_TYPES = [...receiptTypes.keys()].filter((type) => type.startsWith('memory.'));
 

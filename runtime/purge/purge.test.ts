@@ -219,6 +219,45 @@ describe('a preview', () => {
     expect(plan.groups).toMatchObject({ destroy: 0, stay: 0 });
   });
 
+  test('finds nothing by the figures and keys that memdesk keeps in summaries and episodes', async () => {
+    const { space, post } = await app.agent();
+    const task = await post('/tasks', { space, session: 's', goal: 'Ship it' });
+    for (const text of ['Use /srv/app.conf', 'Fine'.repeat(99)])
+      await post('/turns', { space, session: 's', role: 'user', text });
+    const { tokensBefore } = await post(`/tasks/${task.id}/finish`, { outcome: 'success' });
+
+    // A value's weight of 3 has aged by one turn.
+    for (const text of ['2.997', 'tokens', String(tokensBefore)])
+      expect(idsOf(await preview({ space, text }))).toEqual([]);
+  });
+
+  test("by agent leaves a person's memory that the agent only asked to archive", async () => {
+    const agent = await app.agent();
+    const { id } = await write(agent.space, 'Refunds need a second signature');
+    await agent.post(`/memories/${id}/archive`, { version: 1 });
+
+    expect((await preview({ agent: agent.id })).count).toBe(0);
+  });
+
+  test('from a date to the same date takes that whole day', async () => {
+    const written = await write('one day', 'Written today');
+    const day = (await owner.get(`/memories/${written.id}`)).createdAt.slice(0, 10);
+
+    expect(idsOf(await preview({ space: 'one day', from: day, to: day }))).toEqual([written.id]);
+  });
+
+  test('takes the memories and turns in which an agent saved what it was served', async () => {
+    const { space, post } = await app.agent();
+    const { id } = await write(space, 'Ana is "allergic" to walnuts', { subjects: ['ana'] });
+    const { text } = await post('/context', { space });
+    const recalled = JSON.stringify(await post('/recall', { space, query: 'allergic' }));
+    const say = (said) => post('/turns', { space, session: 's', role: 'user', text: said });
+    const copies = [await post('/memories', { space, text }), await say(text), await say(recalled)];
+    await say(`Is ${id} still true?`);
+
+    expect(idsOf(await preview({ space, subject: 'ana' }))).toEqual([id, ...copies.map((copy) => copy.id)]);
+  });
+
   test("finds text that JSON escapes in a tool's arguments", async () => {
     const { space, post } = await app.agent();
     const text = 'C:\\vault "x"';

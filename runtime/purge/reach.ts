@@ -1,5 +1,6 @@
 import type { CopyView, RecipientView } from '../../shared/api/certificates.ts';
 import { type ActorRef, instant } from '../../shared/api/fields.ts';
+import { groupBy } from '../../shared/group-by.ts';
 import type { Recipient } from '../../shared/receipts/purges.ts';
 import { backupsHolding } from '../backup/holding.ts';
 import type { Entry, ReceiptIndex } from '../ledger/contract.ts';
@@ -27,15 +28,6 @@ export function reachOf(index: ReceiptIndex, items: readonly Item[]): Reach {
     exports: deliveries.filter(isExport),
     backups: backupsHolding(index, oldest),
   };
-}
-
-export function groupBy<Member>(members: Iterable<Member>, keyOf: (member: Member) => string) {
-  const groups = new Map<string, [Member, ...Member[]]>();
-  for (const member of members) {
-    const key = keyOf(member);
-    if (!groups.get(key)?.push(member)) groups.set(key, [member]);
-  }
-  return groups;
 }
 
 export const sessionsAmong = (entries: readonly Entry[]): number =>

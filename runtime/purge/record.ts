@@ -1,10 +1,11 @@
 import type { Named } from '../../shared/api/fields.ts';
+import { groupBy } from '../../shared/group-by.ts';
 import { purgeCompleted } from '../../shared/receipts/purges.ts';
 import { fold } from '../../shared/text.ts';
 import type { Trigger } from '../../shared/vocabulary.ts';
 import type { ReceiptIndex, Transaction } from '../ledger/contract.ts';
 import { countOf, onlySpaceOf, tallyOf } from './items.ts';
-import { copiesOf, groupBy, reachOf, recipientsOf } from './reach.ts';
+import { copiesOf, reachOf, recipientsOf } from './reach.ts';
 import type { Selection } from './selection.ts';
 
 export interface Purge {

@@ -34,6 +34,8 @@ test('a quarantine withdraws a scope and what grew out of it at once, until it i
   expect(await statuses(leak.rule, late, leak.unrelated)).toEqual(['quarantined', 'quarantined', 'active']);
   expect((await owner.get('/quarantines')).items).toMatchObject([{ id, count: 6, reason: 'The •••• leak' }]);
   expect((await preview({ quarantine: id })).total).toBe(6);
+  const restated = { space, text: 'The vault word rhymes with prince', derivedFrom: [late] };
+  expect(await leak.billing.post('/memories', restated)).toMatchObject({ status: 'pending' });
   await owner.post(`/quarantines/${id}/lift`, {});
   expect(before).toMatch(/Is it marmot/);
   expect(await served()).toMatch(/When report access fails.*Is it marmot/s);

@@ -1,3 +1,4 @@
+import { endOf } from '../../shared/api/fields.ts';
 import type { Scope } from '../../shared/api/purge-scope.ts';
 import { prefixOf } from '../../shared/ids.ts';
 import { invalid, notFound } from '../../shared/problem.ts';
@@ -78,7 +79,7 @@ export class Scopes {
       agent: agent === undefined ? undefined : this.#agent(agent),
       sessions: this.sessions(session),
       from: from === undefined ? undefined : Date.parse(from),
-      to: to === undefined ? undefined : Date.parse(to),
+      to: to === undefined ? undefined : endOf(to),
     };
   }
 

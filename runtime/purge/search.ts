@@ -102,6 +102,12 @@ export class Search {
       .filter((seq) => seq > after)
       .sort((a, b) => a - b)
       .flatMap((seq) => index.entry(seq) ?? [])
-      .filter((entry) => meetsHeader(conditions, entry) && isSought(conditions, entry));
+      .filter((entry) => meetsHeader(conditions, entry) && isSought(conditions, entry))
+      .filter((entry) => !this.#isRequest(entry));
+  }
+
+  /** A request to archive or restore repeats another's text, so it doesn't make the memory its sender's. */
+  #isRequest(entry: Entry): boolean {
+    return (this.#bodies.versionAt(entry)?.change ?? 'text') !== 'text';
   }
 }

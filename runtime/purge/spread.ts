@@ -1,9 +1,10 @@
 import { instant } from '../../shared/api/fields.ts';
 import type { Spread, SpreadNode } from '../../shared/api/purges.ts';
+import { groupBy } from '../../shared/group-by.ts';
 import type { Entry, ReceiptIndex } from '../ledger/contract.ts';
 import type { Listed } from './closure.ts';
 import { type Item, isUnit } from './items.ts';
-import { groupBy, type Reach, sessionsAmong } from './reach.ts';
+import { type Reach, sessionsAmong } from './reach.ts';
 
 export interface Labels {
   kind(item: Item): string;

@@ -1,3 +1,4 @@
+import { groupBy } from '../../shared/group-by.ts';
 import { memoryWritten } from '../../shared/receipts/memories.ts';
 import { isReceipt } from '../../shared/receipts/receipt.ts';
 import { turnRecorded } from '../../shared/receipts/tasks.ts';
@@ -6,7 +7,7 @@ import type { Entry, Ledger } from '../ledger/contract.ts';
 import type { Listed } from './closure.ts';
 import { LookAlikes } from './look-alikes.ts';
 import type { Evaluation, Plan } from './plans.ts';
-import { groupBy, reachOf } from './reach.ts';
+import { reachOf } from './reach.ts';
 import { distinct, Selector } from './selection.ts';
 
 /** How long after a call outside any session an agent's writes are put down to it. */

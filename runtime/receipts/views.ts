@@ -1,4 +1,4 @@
-import { instant } from '../../shared/api/fields.ts';
+import { endOf, instant } from '../../shared/api/fields.ts';
 import type { ReceiptFilter, ReceiptView } from '../../shared/api/ledger.ts';
 import { seqOf } from '../../shared/ids.ts';
 import { memoryWritten } from '../../shared/receipts/memories.ts';
@@ -11,11 +11,6 @@ import { Memories } from '../memories/memories.ts';
 import { Sessions } from '../sessions/sessions.ts';
 import { Spaces } from '../spaces/spaces.ts';
 import { receiptTypes } from './catalog.ts';
-
-const END_OF_DAY_MS = 24 * 60 * 60 * 1000 - 1;
-
-/** A date with no time includes the whole of its day when it ends a range. */
-export const endOf = (time: string): number => Date.parse(time) + (time.includes('T') ? 0 : END_OF_DAY_MS);
 
 export const toIndexFilter = ({ served, source, from, to, ...ids }: ReceiptFilter): Filter => ({
   ...ids,

@@ -40,6 +40,11 @@ export const Time = z.union([z.iso.datetime({ offset: true }), z.iso.date()], {
   error: 'must be an ISO 8601 date or time, such as 2026-05-12T09:00:00Z',
 });
 
+const END_OF_DAY_MS = 24 * 60 * 60 * 1000 - 1;
+
+/** A date with no time includes the whole of its day when it ends a range. */
+export const endOf = (time: string): number => Date.parse(time) + (time.includes('T') ? 0 : END_OF_DAY_MS);
+
 /** Times in replies. */
 export const Instant = z.iso.datetime();
 export const instant = (at: number): string => new Date(at).toISOString();

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { fold } from '../text.ts';
-import { Id, Name, Path, Time } from './fields.ts';
+import { endOf, Id, Name, Path, Time } from './fields.ts';
 
 const MAX_IDS = 100_000;
 
@@ -15,7 +15,7 @@ const standing = {
   subject: Name.optional().describe('Compared exactly.'),
   path: z.string().regex(/\S/, 'must not be empty').pipe(Path).optional().describe('Stops at a segment.'),
   from: Time.optional().describe('Written at or after this time.'),
-  to: Time.optional().describe('Written at or before this time.'),
+  to: Time.optional().describe('Written at or before this time, or by the end of this day.'),
 };
 
 const SearchedText = z
@@ -28,7 +28,7 @@ const hasCondition = (scope: object) => Object.values(scope).some((value) => val
 const EMPTY = 'must not be empty. Give at least one condition';
 
 const inOrder = ({ from, to }: { from?: string; to?: string }) =>
-  !(from && to && Date.parse(from) > Date.parse(to));
+  !(from && to && Date.parse(from) > endOf(to));
 const OUT_OF_ORDER = { path: ['to'], message: 'must not be before "from"' };
 
 /** It has no defaults, and all its conditions must hold. */
