@@ -1,7 +1,7 @@
 export { Button, IconButton, LinkButton } from './button.tsx';
 export { createCell, createPreference, useCell } from './cell.ts';
 export { ChartFrame, chartTheme } from './chart.tsx';
-export { Menu, type MenuItem, type Option, Segmented, Select, Tabs } from './choices.tsx';
+export { Menu, type Option, Segmented, Select, Tabs } from './choices.tsx';
 export { CodeBlock, Copy, copyText, download } from './copy.tsx';
 export { Confirm, Dialog, FormDialog } from './dialog.tsx';
 export { Diff, DiffModeSwitch } from './diff.tsx';

@@ -89,7 +89,9 @@ export default function auditCapability(core: Core): Capability {
       handle(getVerifier, async () => ({
         name: 'memdesk-verifier.html',
         mediaType: 'text/html',
-        text: await readFile(packagePath('dist', 'verifier', 'index.html'), 'utf8'),
+        text: await readFile(packagePath('dist', 'verifier', 'index.html'), 'utf8').catch(() => {
+          throw new Problem(404, 'not-built', 'The verifier is not built. Run "npm run build".');
+        }),
       })),
     ],
   };
