@@ -10,11 +10,15 @@ export const ROUTES_FOR_PEOPLE = {
     POST /people, PATCH /people/{id}, POST /people/{id}/revoke, POST /owner-token/remove, POST /owner-token/restore,
     GET /connections, POST /connections/{program}/preview, POST /connections/{program}/connect,
     POST /connections/{program}/disconnect, GET /ungoverned-files, GET /ungoverned-files/texts,
+    POST /tool-servers, PATCH /tool-servers/{id}, DELETE /tool-servers/{id}, POST /tool-servers/{id}/refresh,
+    PUT /tool-servers/{id}/allowed/{agent}, PUT /volumes,
     POST /holds/{id}/release, PUT /spaces/{id}/purge-policy, PUT /spaces/{id}/retention`,
   reviewer: `
     POST /memories/{id}/approve, POST /memories/{id}/reject, POST /memories/{id}/pin, POST /memories/{id}/unpin,
     POST /review/decisions, POST /review/overlaps, POST /review/undo, POST /rollbacks,
     POST /consolidations, POST /rules/{id}/withhold, POST /rules/{id}/evaluations, POST /clean-up,
+    POST /procedures/{id}/pull, POST /procedures/{id}/resume, POST /procedures/{id}/publish, POST /procedures/import,
+    POST /volumes/publish, POST /memories/{id}/confirm,
     POST /imports, POST /imports/{id}/undo, POST /imports/preview, POST /imports/plans, DELETE /imports/plans/{plan},
     POST /imports/plans/{plan}/bytes, GET /imports/plans/{plan}/files, GET /imports/plans/{plan}/items,
     GET /imports/plans/{plan}/remarks`,
@@ -32,6 +36,8 @@ export const ROUTES_FOR_PEOPLE = {
     GET /sessions, GET /sessions/{id}, GET /sessions/{id}/tasks, GET /sessions/{id}/turns, GET /sessions/{id}/summaries,
     GET /tasks/{id}, GET /turns/{id}, GET /turns/{id}/given, GET /summaries/{id}, POST /context/preview,
     GET /calls, GET /calls/{id}, GET /calls/{id}/text, GET /calls/{id}/compare,
+    GET /tool-servers, POST /tools/search, GET /volumes, GET /sessions/{id}/mounts, GET /procedures, GET /procedures/{id},
+    GET /procedures/{id}/tools, GET /procedures/{id}/runs, POST /procedures/{id}/export,
     GET /budgets/{id}, GET /model, GET /embeddings,
     GET /rules, GET /rules/{id}, GET /rules/{id}/evaluations, GET /overview, GET /overview/use, GET /clean-up,
     GET /ledger, GET /ledger/verify, GET /ledger/checkpoint, GET /ledger/types, GET /ledger/receipts/{id},
@@ -43,6 +49,7 @@ export const ROUTES_FOR_PEOPLE = {
 
 const ALL = 'reviewer auditor operator';
 const WRITERS = 'reviewer';
+const PROCEDURE = '// job(): A job\n// Tools:\nexport default () => 1';
 
 /**
  * Routes that agents may use too: the people who may, and a request that aims at the things of one space.
@@ -58,6 +65,18 @@ export const ROUTES_FOR_AGENTS = {
   'POST /memories/{id}/archive': [WRITERS, ({ memory }) => ({ id: memory, version: 1 })],
   'POST /memories/{id}/restore': [WRITERS, ({ archived }) => ({ id: archived, version: 1 })],
   'GET /proposals': [WRITERS, ({ proposal }) => ({ id: proposal })],
+  'POST /tools/find': [ALL, ({ space }) => ({ space, query: 'vault' })],
+  'POST /tools/call': [
+    '',
+    ({ space }) => ({ space, tool: 'ops.find_service', arguments: { name: 'search' } }),
+  ],
+  'POST /procedures': [WRITERS, ({ space }) => ({ space, code: PROCEDURE })],
+  'POST /procedures/run': ['', ({ space }) => ({ space, procedure: 'job' })],
+  'POST /tasks/{id}/crystallise': [WRITERS, ({ task }) => ({ id: task })],
+  'POST /volumes/available': [ALL, ({ space }) => ({ space })],
+  'POST /volumes/mount': [WRITERS, ({ space, session }) => ({ space, session, volume: 'shelf' })],
+  'POST /volumes/unmount': [WRITERS, ({ space, session }) => ({ space, session, volume: 'shelf' })],
+  'POST /volumes/read': [ALL, ({ space }) => ({ space, path: '/shelf' })],
   'POST /recall': [ALL, ({ space }) => ({ space, query: 'vault' })],
   'POST /context': [ALL, ({ space, session }) => ({ space, session })],
   'POST /tasks': [WRITERS, ({ space, session }) => ({ space, session, goal: 'Another goal' })],
@@ -96,6 +115,11 @@ export const TOOLS = {
   update_task: ['PATCH /tasks/{id}'],
   record_turn: ['POST /turns'],
   read_turn: ['POST /turns/{id}/read'],
+  find_tools: ['POST /tools/find'],
+  call_tool: ['POST /tools/call'],
+  save_procedure: ['POST /procedures'],
+  run_procedure: ['POST /procedures/run'],
+  volume: ['POST /volumes/available'],
   compact: ['POST /compactions'],
 };
 

@@ -3,6 +3,7 @@ import { readOwnerToken } from '../actors/owner-token.ts';
 import { connectTo } from '../cli/connection.ts';
 import type { Core } from '../core/core.ts';
 import { playDeployment } from './deployment.ts';
+import { playOperations } from './operations.ts';
 import { playSupport } from './support.ts';
 
 /** Fills a new demo folder through the API, as any other program would. One that was used is left alone. */
@@ -13,4 +14,5 @@ export async function fillDemo(core: Core): Promise<void> {
   const owner = connectTo(url, token, 'http');
   await playSupport(owner);
   await playDeployment(owner);
+  await playOperations(owner);
 }

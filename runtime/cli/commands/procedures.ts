@@ -1,0 +1,117 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Command } from 'commander';
+import type { WriteResult } from '../../../shared/api/memories.ts';
+import * as api from '../../../shared/api/procedures.ts';
+import type { Arguments } from '../../../shared/api/tools.ts';
+import { connect } from '../connection.ts';
+import { addClientOptions } from '../options.ts';
+import { print } from '../output.ts';
+import {
+  inSpace,
+  jsonObject,
+  listOf,
+  pageInWords,
+  publishedInWords,
+  type SpaceOptions,
+} from '../tool-options.ts';
+
+const written = ({ id, version, status }: WriteResult) => `${id}, version ${version}: ${status}.`;
+
+export default function addProcedures(program: Command): void {
+  const procedures = program
+    .command('procedures')
+    .description('list, write, run, export and publish procedures');
+  const byId = (name: string, description: string) =>
+    addClientOptions(procedures.command(name))
+      .description(description)
+      .argument('<id>', "the procedure's id");
+
+  listOf(procedures)
+    .description('list procedures, pulled ones first')
+    .action(async (options: SpaceOptions) => {
+      const page = await connect(options).call(api.listProcedures, {
+        space: options.space,
+        cursor: options.cursor,
+      });
+      print(
+        options,
+        page,
+        pageInWords('There is no procedure.', (row) => [
+          row.id,
+          row.name,
+          `v${row.version}`,
+          row.state,
+          `${row.successes}/${row.runs}`,
+          row.pull?.message ?? '',
+        ]),
+      );
+    });
+
+  byId('show', "print a procedure's code").action(async (id: string, options: SpaceOptions) =>
+    print(options, await connect(options).call(api.getProcedure, { id }), ({ code }) => code),
+  );
+
+  inSpace(procedures.command('save'))
+    .description('write a procedure, or a new version of the one with its name')
+    .argument('<file>', 'its module')
+    .action(async (file: string, options: SpaceOptions) => {
+      const input = { code: readFileSync(file, 'utf8'), space: options.space };
+      print(options, await connect(options).call(api.saveProcedure, input), written);
+    });
+
+  inSpace(procedures.command('run'))
+    .description('run an approved procedure')
+    .argument('<procedure>', 'its name or id')
+    .argument('[arguments]', 'a JSON object', jsonObject)
+    .action(async (procedure: string, args: Arguments | undefined, options: SpaceOptions) => {
+      const reply = await connect(options).call(api.runProcedure, {
+        procedure,
+        arguments: args,
+        space: options.space,
+      });
+      print(options, reply, ({ note, result }) => note ?? JSON.stringify(result, null, 2));
+      if (reply.status !== 'success') process.exitCode = 1;
+    });
+
+  for (const [name, operation] of [
+    ['pull', api.pullProcedure],
+    ['resume', api.resumeProcedure],
+  ] as const) {
+    byId(name, operation.summary.toLowerCase()).action(async (id: string, options: SpaceOptions) => {
+      const runtime = connect(options);
+      const { version } = await runtime.call(api.getProcedure, { id });
+      print(options, await runtime.call(operation, { id, version }), () => `Done, for version ${version}.`);
+    });
+  }
+
+  byId('export', 'write a procedure as an Agent Skill folder')
+    .argument('<folder>', "where to make the skill's folder, such as .claude/skills")
+    .action(async (id: string, parent: string, options: SpaceOptions) => {
+      const { folder, files, receipt } = await connect(options).call(api.exportSkill, { id });
+      const home = join(parent, folder);
+      if (existsSync(home)) throw new Error(`${home} exists. Remove it, or choose another folder.`);
+      for (const [name, text] of Object.entries(files)) {
+        mkdirSync(dirname(join(home, name)), { recursive: true });
+        writeFileSync(join(home, name), text);
+      }
+      print(options, { folder: home, receipt }, () => `Wrote ${home}.`);
+    });
+
+  inSpace(procedures.command('import'))
+    .description('propose an Agent Skill for review')
+    .argument('<folder>', 'the folder that holds SKILL.md')
+    .action(async (folder: string, options: SpaceOptions) => {
+      const present = [api.SKILL_FILE, api.SKILL_MODULE].filter((name) => existsSync(join(folder, name)));
+      const files = Object.fromEntries(
+        present.map((name) => [name, readFileSync(join(folder, name), 'utf8')]),
+      );
+      print(options, await connect(options).call(api.importSkill, { files, space: options.space }), written);
+    });
+
+  byId('publish', 'copy a procedure to another space, for review there')
+    .argument('<to>', 'the other space')
+    .action(async (id: string, to: string, options: SpaceOptions) =>
+      print(options, await connect(options).call(api.publishProcedure, { id, to }), publishedInWords),
+    );
+}

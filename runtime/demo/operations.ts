@@ -1,0 +1,68 @@
+import { approveMemory, writeMemories } from '../../shared/api/memories.ts';
+import { listProcedures, runProcedure } from '../../shared/api/procedures.ts';
+import { getStatus } from '../../shared/api/status.ts';
+import { type Arguments, allowTools, callTool, findTools, registerServer } from '../../shared/api/tools.ts';
+import { mountVolume, setVolume } from '../../shared/api/volumes.ts';
+import type { Connection } from '../cli/connection.ts';
+import { selfCommand } from '../self-command.ts';
+import { hire, ScriptedSession } from './scripted-agent.ts';
+
+const RUNBOOKS = {
+  release:
+    '# Releasing a service\nOpen a change ticket, deploy the newest passing build, then check its health.',
+  rollback: '# Rolling back\nDeploy the build before, under the same ticket, and tell the release channel.',
+  certificates: '# Renewing certificates\nRenew thirty days early, on staging first.',
+};
+
+/** The agent works the job out once, step by step. Finishing the task proposes it as a procedure. */
+async function explore(bot: Connection): Promise<void> {
+  const session = 'Release billing to staging';
+  const script = new ScriptedSession(bot, session);
+  const call = async <Result>(tool: string, args: Arguments) =>
+    (await bot.call(callTool, { session, tool: `pipeline.${tool}`, arguments: args })).result as Result;
+  const task = await script.open(session, { type: 'release service' });
+  await bot.call(mountVolume, { session, volume: 'playbooks' });
+  await script.hear('Please get the newest billing build onto staging, and make sure that it is healthy.');
+  await script.say('The playbook asks for a change ticket first. I will look for the tools.');
+  await bot.call(findTools, { session, query: 'deploy the newest build of a service' });
+  const service = await call<{ id: string; repository: string }>('find_service', { name: 'billing' });
+  const { build } = await call<{ build: { id: string } }>('latest_build', { repository: service.repository });
+  const { ticket } = await call<Arguments>('open_ticket', { service_id: service.id, title: session });
+  const { deployment } = await call<Arguments>('deploy', {
+    build_id: build.id,
+    environment: 'staging',
+    ticket,
+  });
+  await call('check_health', { deployment });
+  await script.say('The new billing build is on staging, and healthy.');
+  await script.finish(task, { outcome: 'success' });
+}
+
+/** A volume of playbooks, a tool server that needs no network, and a procedure with a few runs. */
+export async function playOperations(owner: Connection): Promise<void> {
+  const memories = Object.entries(RUNBOOKS).map(([name, text]) => ({
+    kind: 'note' as const,
+    path: `/playbooks/${name}`,
+    text,
+  }));
+  const [server, bot] = await Promise.all([
+    owner.call(registerServer, { name: 'pipeline', ...selfCommand('example-tools') }),
+    hire(owner, 'release-bot'),
+    owner.call(writeMemories, { memories }),
+    owner.call(setVolume, { volume: 'playbooks', onDemand: true, access: 'read' }),
+  ]);
+  const { caller } = await bot.call(getStatus, {});
+  await owner.call(allowTools, { id: server.id, agent: caller.id, tools: ['*'] });
+  await explore(bot);
+
+  const [proposed] = (await owner.call(listProcedures, {})).items;
+  if (!proposed) return;
+  await owner.call(approveMemory, { id: proposed.id, version: 1 });
+  const replay = (name: string) =>
+    bot.call(runProcedure, {
+      session: 'Weekly releases',
+      procedure: proposed.name,
+      arguments: { name, environment: 'production' },
+    });
+  await Promise.all(['checkout', 'payroll', 'search'].map(replay));
+}
