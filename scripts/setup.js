@@ -6,6 +6,9 @@ import { fileURLToPath } from 'node:url';
 
 export const root = fileURLToPath(new URL('..', import.meta.url));
 
+/** The exit code of a check that can't run on this machine. */
+export const SKIPPED = 77;
+
 const readJson = (...parts) => JSON.parse(readFileSync(join(...parts), 'utf8'));
 
 /** Runs a program to its end on this terminal, and says whether it succeeded. */

@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fail, root, run } from './setup.js';
+import { fail, root, run, SKIPPED } from './setup.js';
 
 const folder = join(root, 'clients', 'python');
 const venv = join(folder, '.venv');
@@ -16,16 +16,20 @@ const isRecent = (name) =>
 const runModule = (...args) =>
   run(python, ['-m', ...args], { cwd: folder, env: { ...process.env, NODE: process.execPath } });
 
+/** memdesk itself needs only Node, so a machine with no Python is told, and not failed. */
+function skip(reason) {
+  console.error(reason);
+  process.exit(SKIPPED);
+}
+
 function install() {
   const system = NAMES.find(isRecent);
   if (!system) {
-    fail(
-      "The Python client's tests need Python 3.11 or later, as LangGraph does, and none is on the PATH. Install it from python.org, or leave them out: npm test -- lint types unit browser",
-    );
+    skip("The Python client's tests need Python 3.11 or later, as LangGraph does, and none is on the PATH.");
   }
   console.error("Installing the Python client's tools…");
   if (!run(system, ['-m', 'venv', '--clear', venv])) {
-    fail(
+    skip(
       "Python couldn't make a virtual environment. On Debian and Ubuntu, install the package python3-venv.",
     );
   }

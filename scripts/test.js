@@ -1,17 +1,15 @@
 // `npm test`: installs, builds and runs every check. `npm test -- lint types` runs only those.
-import { existsSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
-import { commandOf, ensureBrowser, fail, installAndBuild, root, run } from './setup.js';
-
-const has = (...files) => files.some((file) => existsSync(join(root, file)));
+import { commandOf, ensureBrowser, fail, installAndBuild, root, SKIPPED } from './setup.js';
 
 const CHECKS = {
   lint: () => [commandOf('@biomejs/biome', 'biome'), 'check', '--error-on-warnings'],
   types: () => [commandOf('typescript', 'tsc'), '-b'],
-  ...(has('knip.json', 'knip.jsonc', 'knip.config.ts') && { unused: () => [commandOf('knip')] }),
+  unused: () => [commandOf('knip')],
   unit: () => [commandOf('vitest'), 'run'],
   browser: () => [commandOf('@playwright/test', 'playwright'), 'test'],
-  ...(has('scripts/test-python.js') && { python: () => [join(root, 'scripts/test-python.js')] }),
+  python: () => [join(root, 'scripts/test-python.js')],
 };
 
 const asked = process.argv.slice(2);
@@ -26,12 +24,13 @@ await ensureBrowser();
 const results = (asked.length > 0 ? asked : Object.keys(CHECKS)).map((name) => {
   console.log(`\n── ${name}`);
   const started = Date.now();
-  const passed = run(process.execPath, CHECKS[name]());
-  return { name, passed, seconds: Math.round((Date.now() - started) / 1000) };
+  const { status } = spawnSync(process.execPath, CHECKS[name](), { cwd: root, stdio: 'inherit' });
+  const outcome = { 0: 'passed', [SKIPPED]: 'skipped' }[status] ?? 'FAILED';
+  return { name, outcome, seconds: Math.round((Date.now() - started) / 1000) };
 });
 
 console.log();
-for (const { name, passed, seconds } of results) {
-  console.log(`${passed ? 'passed' : 'FAILED'}  ${name.padEnd(8)} ${seconds} s`);
+for (const { name, outcome, seconds } of results) {
+  console.log(`${outcome.padEnd(8)} ${name.padEnd(8)} ${seconds} s`);
 }
-process.exitCode = results.every(({ passed }) => passed) ? 0 : 1;
+process.exitCode = results.some(({ outcome }) => outcome === 'FAILED') ? 1 : 0;
