@@ -1,0 +1,148 @@
+import { FolderUp } from 'lucide-react';
+import { useState } from 'react';
+import { FileTrigger } from 'react-aria-components';
+import type { z } from 'zod';
+import * as api from '../../shared/api/procedures.ts';
+import { Arguments } from '../../shared/api/tools.ts';
+import { PROCEDURE_TEMPLATE, readHeader } from '../../shared/procedure-header.ts';
+import { plural } from '../../shared/text.ts';
+import { useAction, useSpace, useSpaces } from '../data/index.ts';
+import { links, useGo, useRouteParams } from '../navigation/index.ts';
+import { Button, FormDialog, Select, TextField, toast } from '../ui/index.ts';
+
+export function CodeDialog({ code: before, onClose }: { code?: string; onClose: () => void }) {
+  const [code, setCode] = useState(before ?? PROCEDURE_TEMPLATE);
+  const [, setParams] = useRouteParams();
+  const space = useSpace().id;
+  const save = useAction(api.saveProcedure, { quiet: true });
+  async function submit() {
+    const saved = await save.run({ space, code });
+    if (!saved) return;
+    onClose();
+    setParams({ procedure: saved.id });
+  }
+  return (
+    <FormDialog
+      wide
+      title={before ? 'Edit the procedure' : 'New procedure'}
+      submitLabel="Save"
+      action={save}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      <TextField
+        label="Module"
+        description="The first line is its signature, and the second names every tool that it may call. What you save can run at once, as the next version of the procedure with that name."
+        mono
+        rows={16}
+        autoFocus
+        value={code}
+        onChange={setCode}
+      />
+    </FormDialog>
+  );
+}
+
+function parseArguments(text: string): Arguments | undefined {
+  try {
+    return Arguments.parse(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}
+
+export function RunDialog({ procedure, onClose }: { procedure: api.ProcedureView; onClose: () => void }) {
+  const header = readHeader(procedure.code);
+  const blanks = header?.parameters.flatMap(({ name, optional }) => (optional ? [] : [[name, '']])) ?? [];
+  const [text, setText] = useState(JSON.stringify(Object.fromEntries(blanks), null, 2));
+  const [, setParams] = useRouteParams();
+  const space = useSpace().id;
+  const run = useAction(api.runProcedure, { quiet: true });
+  const args = parseArguments(text);
+  async function submit() {
+    const reply = await run.run({ space, procedure: procedure.id, arguments: args });
+    if (!reply) return;
+    toast(reply.status === 'success' ? 'It succeeded.' : 'It failed. Its trace says where.');
+    onClose();
+    setParams({ procedure: procedure.id, run: reply.run });
+  }
+  return (
+    <FormDialog
+      title="Run the procedure"
+      submitLabel="Run"
+      action={run}
+      isDisabled={!args}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      <p>It calls the real tools, in your name.</p>
+      <TextField
+        label="Parameters"
+        description={header?.signature}
+        error={args ? undefined : 'Give a JSON object.'}
+        mono
+        rows={6}
+        autoFocus
+        value={text}
+        onChange={setText}
+      />
+    </FormDialog>
+  );
+}
+
+interface PublishProps {
+  action: { isPending: boolean; error: Error | null };
+  publish: (to: string) => Promise<z.infer<typeof api.Published> | undefined>;
+  onClose: () => void;
+}
+
+export function PublishDialog({ action, publish, onClose }: PublishProps) {
+  const here = useSpace().id;
+  const others = useSpaces().flatMap(({ id, name }) => (id === here ? [] : { value: id, label: name }));
+  const [to, setTo] = useState<string>();
+  async function submit() {
+    const counts = to && (await publish(to));
+    if (!counts) return;
+    toast(`${plural(counts.proposed, 'copy', 'copies')} sent for review, ${counts.unchanged} unchanged.`);
+    onClose();
+  }
+  return (
+    <FormDialog
+      title="Publish to another space"
+      submitLabel="Publish"
+      action={action}
+      isDisabled={!to}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      <p>The copy waits for review there. A purge of the original lists it.</p>
+      <Select
+        label="Space"
+        options={others}
+        value={to}
+        onChange={setTo}
+        description={others.length === 0 && 'There is no other space yet.'}
+      />
+    </FormDialog>
+  );
+}
+
+export function ImportSkill() {
+  const space = useSpace().id;
+  const importing = useAction(api.importSkill);
+  const go = useGo();
+  async function choose(chosen: FileList | null) {
+    const files: Record<string, string> = {};
+    for (const file of Array.from(chosen ?? [])) {
+      const name = file.webkitRelativePath.split('/').slice(1).join('/');
+      if (name === api.SKILL_FILE || name === api.SKILL_MODULE) files[name] = await file.text();
+    }
+    const imported = await importing.run({ space, files });
+    if (imported) go(links.review({ memory: imported.id }));
+  }
+  return (
+    <FileTrigger acceptDirectory onSelect={choose}>
+      <Button icon={FolderUp}>Import a skill</Button>
+    </FileTrigger>
+  );
+}

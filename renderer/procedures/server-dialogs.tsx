@@ -1,0 +1,147 @@
+import { useState } from 'react';
+import { listAgents } from '../../shared/api/agents.ts';
+import type { Named } from '../../shared/api/fields.ts';
+import * as api from '../../shared/api/tools.ts';
+import { plural } from '../../shared/text.ts';
+import { useAction, useAll, useSpace } from '../data/index.ts';
+import { Checkbox, FormDialog, NumberField, Segmented, TextField, toast, UserLine } from '../ui/index.ts';
+
+const TRANSPORTS = [
+  { value: 'stdio', label: 'A program (stdio)' },
+  { value: 'http', label: 'An address (HTTP)' },
+] as const;
+
+const linesOf = (text: string) =>
+  text
+    .split('\n')
+    .map((line) => line.trim())
+    .filter(Boolean);
+
+const pairsOf = (text: string): Record<string, string> =>
+  Object.fromEntries(
+    linesOf(text).map((line) => /^([^=:]*?)\s*[=:]\s*(.*)$/.exec(line)?.slice(1) ?? [line, '']),
+  );
+
+/** The agents that can work in the chosen space. */
+export function useAgentsHere(): Named[] {
+  const space = useSpace().id;
+  const agents = useAll(listAgents, {}).data ?? [];
+  return agents.filter(({ state, spaces }) => state !== 'revoked' && spaces.some(({ id }) => id === space));
+}
+
+/** With a `server`, it replaces that one's address. */
+export function ServerDialog({ server, onClose }: { server?: api.ServerView; onClose: () => void }) {
+  const space = useSpace().id;
+  const [transport, setTransport] = useState(server?.transport ?? 'stdio');
+  const [form, setForm] = useState({ name: '', where: '', args: '', sealed: '' });
+  const [timeoutSeconds, setTimeoutSeconds] = useState(server?.timeoutSeconds ?? 30);
+  const field = (name: keyof typeof form) => ({
+    value: form[name],
+    onChange: (value: string) => setForm({ ...form, [name]: value }),
+  });
+  const register = useAction(api.registerServer, { quiet: true });
+  const change = useAction(api.changeServer, { quiet: true });
+  const isHttp = transport === 'http';
+
+  async function submit() {
+    const where = form.where.trim();
+    const address = isHttp
+      ? { url: where, headers: pairsOf(form.sealed) }
+      : { command: where, args: linesOf(form.args), env: pairsOf(form.sealed) };
+    if (server) {
+      if (await change.run({ id: server.id, timeoutSeconds, ...(where && address) })) onClose();
+      return;
+    }
+    const added = await register.run({ space, name: form.name.trim(), timeoutSeconds, ...address });
+    if (!added) return;
+    toast(`${plural(added.added, 'tool')} indexed. No agent may call them until you allow it.`);
+    onClose();
+  }
+
+  return (
+    <FormDialog
+      title={server ? 'Change the server' : 'Register an MCP server'}
+      submitLabel={server ? 'Save' : 'Register'}
+      action={server ? change : register}
+      isDisabled={!form.where && (!server || form.sealed !== '' || form.args !== '')}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      {server ? (
+        <p className="muted">
+          Its address and credentials are sealed. Give all of them anew, or leave them empty to keep them.
+        </p>
+      ) : (
+        <TextField
+          label="Name"
+          description="Its tools are called as name.tool."
+          autoFocus
+          {...field('name')}
+        />
+      )}
+      <div>
+        <Segmented label="Transport" options={TRANSPORTS} value={transport} onChange={setTransport} />
+      </div>
+      <TextField
+        label={isHttp ? 'URL' : 'Command'}
+        description={!isHttp && 'It runs on this computer, with your rights.'}
+        mono
+        {...field('where')}
+      />
+      {!isHttp && <TextField label="Arguments, one on each line" mono rows={2} {...field('args')} />}
+      <TextField
+        label={isHttp ? 'Headers, as Name: value' : 'Variables, as NAME=value'}
+        description="One on each line. They are sealed, and never shown again."
+        mono
+        rows={2}
+        {...field('sealed')}
+      />
+      <NumberField
+        label="Seconds for each call"
+        width={160}
+        minValue={1}
+        maxValue={300}
+        value={timeoutSeconds}
+        onChange={setTimeoutSeconds}
+      />
+    </FormDialog>
+  );
+}
+
+export function AllowDialog({
+  server,
+  agent,
+  onClose,
+}: {
+  server: api.ServerView;
+  agent: Named;
+  onClose: () => void;
+}) {
+  const [chosen, setChosen] = useState(server.allowed.find((one) => one.agent.id === agent.id)?.tools ?? []);
+  const tools = useAll(api.listTools, { space: useSpace().id, server: server.id }).data ?? [];
+  const allow = useAction(api.allowTools, { quiet: true });
+  const box = (name: string) => ({
+    isSelected: chosen.includes(name),
+    onChange: (isOn: boolean) =>
+      setChosen(isOn ? [...chosen, name] : chosen.filter((other) => other !== name)),
+  });
+  const submit = async () =>
+    (await allow.run({ id: server.id, agent: agent.id, tools: chosen })) && onClose();
+  return (
+    <FormDialog
+      title={`Tools for ${agent.name}`}
+      submitLabel="Save"
+      action={allow}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      <Checkbox {...box(api.ALL_TOOLS)}>All tools, and those that are approved later</Checkbox>
+      {!chosen.includes(api.ALL_TOOLS) &&
+        tools.map(({ id, name }) => (
+          <Checkbox key={id} {...box(name.slice(server.name.length + 1))}>
+            <UserLine text={name} />
+          </Checkbox>
+        ))}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,77 @@
+import type { MemoryView } from '../../shared/api/memories.ts';
+import type { ReviewDetail } from '../../shared/api/review.ts';
+import { registerServer } from '../../shared/api/tools.ts';
+import { confirmMemory, listMounts } from '../../shared/api/volumes.ts';
+import { readHeader } from '../../shared/procedure-header.ts';
+import { plural } from '../../shared/text.ts';
+import type { Slots } from '../app/contributions.tsx';
+import { useAction, useAll, useCan } from '../data/index.ts';
+import { Link } from '../navigation/index.ts';
+import { Button, Callout, Section, Tag, UserLine } from '../ui/index.ts';
+import { MayCall } from './labels.tsx';
+import styles from './procedures.module.css';
+
+const here = (params: Record<string, string>) => ({ path: '/procedures', params });
+
+function ProposedTools({ detail: { id, row, proposal } }: { detail: ReviewDetail }) {
+  return (
+    row.kind === 'procedure' && readHeader(proposal.text) && <MayCall id={id} version={proposal.version} />
+  );
+}
+
+function Mounts({ session }: { session?: string }) {
+  const mounts = useAll(listMounts, { id: session ?? '' }).data ?? [];
+  if (mounts.length === 0) return null;
+  return (
+    <div className={styles.mounts}>
+      <Section title="Mounted volumes" actions={<Link to={here({ tab: 'volumes' })}>Rules</Link>}>
+        <ul className={styles.list}>
+          {mounts.map(({ name, mode, entries }) => (
+            <li key={name} className="row">
+              <UserLine text={`/${name}`} grow />
+              <Tag>{mode === 'read' ? 'read-only' : 'writable'}</Tag>
+              <span className="muted small numeric">{plural(entries, 'entry', 'entries')}</span>
+            </li>
+          ))}
+        </ul>
+      </Section>
+    </div>
+  );
+}
+
+function MemoryNotes({ memory: { id, version, kind, text, stale, status } }: { memory: MemoryView }) {
+  const confirm = useAction(confirmMemory);
+  const canConfirm = useCan(confirmMemory) && status === 'active';
+  return (
+    <>
+      {stale && (
+        <Callout
+          tone="warning"
+          actions={
+            canConfirm && (
+              <Button small onPress={() => confirm.run({ id, version })}>
+                It still holds
+              </Button>
+            )
+          }
+        >
+          Stale: a file that this derives from has changed since.
+        </Callout>
+      )}
+      {kind === 'procedure' && readHeader(text) && (
+        <Link to={here({ procedure: id })}>Runs and traces of this procedure</Link>
+      )}
+    </>
+  );
+}
+
+export default {
+  reviewDetail: [{ id: 'procedure-tools', component: ProposedTools }],
+  contextTree: [{ id: 'mounts', order: 10, component: Mounts }],
+  memoryDetail: [{ id: 'procedures', order: 5, component: MemoryNotes }],
+  commands: [
+    { label: 'Tool catalogue', to: here({ tab: 'tools' }) },
+    { label: 'Register an MCP server', needs: registerServer, to: here({ tab: 'tools', dialog: 'new' }) },
+    { label: 'Volumes', to: here({ tab: 'volumes' }) },
+  ],
+} satisfies Slots;

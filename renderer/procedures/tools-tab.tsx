@@ -1,0 +1,172 @@
+import { Wrench } from 'lucide-react';
+import { useState } from 'react';
+import type { Named } from '../../shared/api/fields.ts';
+import * as api from '../../shared/api/tools.ts';
+import { plural } from '../../shared/text.ts';
+import { useAction, useAll, useCan, usePaged, useSpace } from '../data/index.ts';
+import { useRouteParams } from '../navigation/index.ts';
+import {
+  Button,
+  Callout,
+  type Column,
+  Confirm,
+  Empty,
+  Fact,
+  Facts,
+  formatNumber,
+  Pane,
+  Panes,
+  QueryState,
+  Scroll,
+  SearchField,
+  Section,
+  Time,
+  Toolbar,
+  toast,
+  UserLine,
+  useDebounced,
+  VirtualTable,
+} from '../ui/index.ts';
+import { effectOf, ToolTag } from './labels.tsx';
+import styles from './procedures.module.css';
+import { AllowDialog, ServerDialog, useAgentsHere } from './server-dialogs.tsx';
+
+const COLUMNS: Column<api.ToolView>[] = [
+  { title: 'Tool', width: 190, cell: ({ name }) => <UserLine text={name} /> },
+  { title: 'Description', cell: ({ description }) => <UserLine text={description} /> },
+  { title: 'Effect', width: 110, cell: (tool) => <span className="muted">{effectOf(tool)}</span> },
+  { title: 'State', width: 120, cell: (tool) => <ToolTag tool={tool} /> },
+  { title: 'Tokens', width: 60, numeric: true, cell: ({ tokens }) => formatNumber(tokens) },
+];
+
+function allowedInWords({ allowed }: api.ServerView, agent: Named): string {
+  const tools = allowed.find((one) => one.agent.id === agent.id)?.tools ?? [];
+  return tools.includes(api.ALL_TOOLS) ? 'all tools' : plural(tools.length, 'tool');
+}
+
+function Server({ server }: { server: api.ServerView }) {
+  const { id, name, transport, where, sealed, tools, tokens, checkedAt, fault } = server;
+  const [dialog, setDialog] = useState<'change' | 'remove' | Named>();
+  const close = () => setDialog(undefined);
+  const canChange = useCan(api.changeServer);
+  const refresh = useAction(api.refreshServer);
+  const remove = useAction(api.removeServer, { quiet: true });
+  const agents = useAgentsHere();
+  async function refreshNow() {
+    const found = await refresh.run({ id });
+    if (found) toast(`Tools: ${found.added} new, ${found.changed} changed, ${found.gone} gone.`);
+  }
+  return (
+    <Section title={`Server · ${name}`}>
+      {fault && <Callout tone="warning">{fault}</Callout>}
+      <Facts>
+        <Fact label={transport === 'http' ? 'Address' : 'Program'}>
+          <UserLine text={where} />
+        </Fact>
+        <Fact label="Sealed">{sealed.join(', ')}</Fact>
+        <Fact label="Catalogue">{`${plural(tools, 'tool')}, ${plural(tokens, 'token')}`}</Fact>
+        <Fact label="Checked">{checkedAt && <Time at={checkedAt} format="ago" />}</Fact>
+      </Facts>
+      {canChange && (
+        <div className="row wrap">
+          <Button small isPending={refresh.isPending} onPress={refreshNow}>
+            Refresh
+          </Button>
+          <Button small onPress={() => setDialog('change')}>
+            Change…
+          </Button>
+          <Button small onPress={() => setDialog('remove')}>
+            Remove…
+          </Button>
+        </div>
+      )}
+      <strong>{agents.length > 0 ? 'Agents may call' : 'This space has no agent yet.'}</strong>
+      <ul className={styles.list}>
+        {agents.map((agent) => (
+          <li key={agent.id} className="row">
+            <UserLine text={agent.name} grow />
+            <Button variant="link" isDisabled={!canChange} onPress={() => setDialog(agent)}>
+              {allowedInWords(server, agent)}
+            </Button>
+          </li>
+        ))}
+      </ul>
+      {typeof dialog === 'object' && <AllowDialog server={server} agent={dialog} onClose={close} />}
+      {dialog === 'change' && <ServerDialog server={server} onClose={close} />}
+      {dialog === 'remove' && (
+        <Confirm
+          title={`Remove ${name}?`}
+          submitLabel="Remove"
+          action={remove}
+          onSubmit={() => remove.run({ id })}
+          onClose={close}
+        >
+          <p>Its tools are archived, and every procedure that calls one is pulled.</p>
+        </Confirm>
+      )}
+    </Section>
+  );
+}
+
+function Catalogue() {
+  const [params, setParams] = useRouteParams();
+  const [text, setText] = useState('');
+  const space = useSpace().id;
+  const tools = usePaged(api.listTools, { space, text: useDebounced(text) });
+  const tokens =
+    useAll(api.listServers, { space }).data?.reduce((sum, server) => sum + server.tokens, 0) ?? 0;
+  return (
+    <>
+      <Toolbar>
+        <SearchField label="Filter tools" value={text} onChange={setText} />
+        <span className="muted">
+          Listed in whole, they would cost {plural(tokens, 'token')} on every model call.
+        </span>
+      </Toolbar>
+      <QueryState query={tools} empty={<Empty title="No tool matches" />}>
+        {({ items }) => (
+          <VirtualTable
+            label="Tools"
+            items={items}
+            columns={COLUMNS}
+            keyOf={({ id }) => id}
+            selectedKey={params.memory}
+            onSelect={({ id }, how) => setParams({ memory: id }, how)}
+            onEndReached={tools.loadMore}
+          />
+        )}
+      </QueryState>
+    </>
+  );
+}
+
+export function ToolsTab() {
+  const [params] = useRouteParams();
+  const servers = useAll(api.listServers, { space: useSpace().id });
+  const empty = (
+    <Empty title="No tool servers yet" icon={Wrench}>
+      An owner registers an MCP server here. Agents then find the few tools that they need, in place of
+      reading every schema.
+    </Empty>
+  );
+  return (
+    <QueryState query={servers} empty={empty}>
+      {(all) => (
+        <Panes id="tools">
+          {!params.memory && (
+            <Pane id="servers" size={270} minSize={220}>
+              <Scroll label="Servers">
+                {all.map((server) => (
+                  <Server key={server.id} server={server} />
+                ))}
+              </Scroll>
+            </Pane>
+          )}
+          <Pane id="catalogue">
+            <Catalogue />
+          </Pane>
+        </Panes>
+      )}
+    </QueryState>
+  );
+}

@@ -1,0 +1,140 @@
+import { FolderTree } from 'lucide-react';
+import { useState } from 'react';
+import { listVolumes, publishVolume, setVolume, type VolumeView } from '../../shared/api/volumes.ts';
+import { plural } from '../../shared/text.ts';
+import { useAction, useCan, useOnPurge, usePaged, useSpace } from '../data/index.ts';
+import { Ref } from '../navigation/index.ts';
+import {
+  Button,
+  Callout,
+  type Column,
+  Empty,
+  Fact,
+  Facts,
+  formatNumber,
+  Pane,
+  Panes,
+  QueryState,
+  Scroll,
+  Section,
+  Tag,
+  Time,
+  UserLine,
+  UserText,
+  VirtualTable,
+} from '../ui/index.ts';
+import { PublishDialog } from './procedure-dialogs.tsx';
+import styles from './procedures.module.css';
+import { useAgentsHere } from './server-dialogs.tsx';
+import { RIGHTS, VolumeDialog } from './volume-dialog.tsx';
+
+const rightIn = ({ folder, access }: VolumeView, right = access) =>
+  RIGHTS[folder && right === 'write' ? 'read' : right];
+
+function Marks({ onDemand, folder, stale }: VolumeView) {
+  return (
+    <span className="row">
+      {stale.length > 0 && <Tag tone="warning">{stale.length} stale</Tag>}
+      {onDemand && <Tag tone="accent">on demand</Tag>}
+      {folder && <Tag>folder</Tag>}
+    </span>
+  );
+}
+
+const COLUMNS: Column<VolumeView>[] = [
+  { title: 'Volume', cell: ({ name }) => <UserLine text={`/${name}`} /> },
+  { title: 'Notes', width: 200, cell: (volume) => <Marks {...volume} /> },
+  { title: 'Agents', width: 110, cell: (volume) => rightIn(volume) },
+  { title: 'Entries', width: 64, numeric: true, cell: ({ entries }) => formatNumber(entries) },
+  { title: 'Tokens', width: 72, numeric: true, cell: ({ tokens }) => formatNumber(tokens) },
+];
+
+function VolumeDetail({ volume }: { volume: VolumeView }) {
+  const { name, onDemand, folder, sync, agents, stale } = volume;
+  const space = useSpace().id;
+  const [dialog, setDialog] = useState<'rules' | 'publish'>();
+  const close = () => setDialog(undefined);
+  const publish = useAction(publishVolume, { quiet: true });
+  const exceptions = useAgentsHere().filter(({ id }) => agents[id]);
+  return (
+    <Scroll label="Volume">
+      <div className="stack">
+        <h2 className={`row ${styles.name}`}>
+          <UserLine text={`/${name}`} />
+        </h2>
+        <div className="row">
+          {useCan(setVolume) && <Button onPress={() => setDialog('rules')}>Change the rules…</Button>}
+          {useCan(publishVolume) && <Button onPress={() => setDialog('publish')}>Publish…</Button>}
+        </div>
+        {sync?.fault && <Callout tone="warning">{sync.fault}</Callout>}
+      </div>
+      <Facts>
+        <Fact label="In contexts">{onDemand ? 'Only once mounted' : 'Whenever it is relevant'}</Fact>
+        <Fact label="Agents">{rightIn(volume)}</Fact>
+        <Fact label="Except">
+          {exceptions.map((agent) => `${agent.name}: ${rightIn(volume, agents[agent.id])}`).join('; ')}
+        </Fact>
+        <Fact label="Folder">{folder && <UserText text={folder} mono />}</Fact>
+        <Fact label="Last read">{sync && <Time at={sync.at} />}</Fact>
+        <Fact label="Passed over">
+          {sync &&
+            sync.skipped > 0 &&
+            `${plural(sync.skipped, 'file')}: links, purged, too large or not text`}
+        </Fact>
+      </Facts>
+      {stale.length > 0 && (
+        <Section title="Stale memories">
+          <p className="muted">Each derives from a file that has changed since.</p>
+          <div className="row wrap">
+            {stale.map((id) => (
+              <Ref key={id} id={id} />
+            ))}
+          </div>
+        </Section>
+      )}
+      {dialog === 'rules' && <VolumeDialog volume={volume} onClose={close} />}
+      {dialog === 'publish' && (
+        <PublishDialog
+          action={publish}
+          publish={(to) => publish.run({ space, volume: name, to })}
+          onClose={close}
+        />
+      )}
+    </Scroll>
+  );
+}
+
+export function VolumesTab() {
+  const volumes = usePaged(listVolumes, { space: useSpace().id });
+  // A volume has no id, and its name is user text, which stays out of the address.
+  const [name, setName] = useState<string>();
+  useOnPurge(() => setName(undefined));
+  const selected = volumes.items.find((volume) => volume.name === name) ?? volumes.items[0];
+  const empty = (
+    <Empty title="No volumes yet" icon={FolderTree}>
+      The first segment of a memory's path is its volume. A local folder of runbooks can be one too.
+    </Empty>
+  );
+  return (
+    <QueryState query={volumes} empty={empty}>
+      {({ items }) => (
+        <Panes id="volumes">
+          <Pane id="list">
+            <VirtualTable
+              label="Volumes"
+              items={items}
+              columns={COLUMNS}
+              keyOf={(volume) => volume.name}
+              selectedKey={selected?.name}
+              onSelect={(volume) => setName(volume.name)}
+              onEndReached={volumes.loadMore}
+            />
+          </Pane>
+          <Pane id="detail" size="34%" minSize={260}>
+            {selected && <VolumeDetail key={selected.name} volume={selected} />}
+          </Pane>
+        </Panes>
+      )}
+    </QueryState>
+  );
+}
