@@ -1,7 +1,7 @@
 import { instant } from '../../shared/api/fields.ts';
 import type { ProcedureRow, ProcedureView } from '../../shared/api/procedures.ts';
+import { groupBy } from '../../shared/group-by.ts';
 import { waiting } from '../memories/memory.ts';
-import { groupBy } from '../purge/reach.ts';
 import type { Procedure, Procedures, Run } from './procedures.ts';
 
 const MOST_DAYS = 90;
