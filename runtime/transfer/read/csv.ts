@@ -28,14 +28,20 @@ export interface Header {
   readonly known: number;
 }
 
+const cellsIn = (line: string, delimiter: string): string[] => parseText(line, lenient(delimiter))[0] ?? [];
+const isKind = (cell: string) => Kind.safeParse(plainName(cell)).success;
+
 function* candidates(source: Source): Generator<Header> {
-  for (const [index, text] of source.head.split(/\r\n?|\n/, HEADER_WITHIN_LINES).entries()) {
+  const lines = source.head.split(/\r\n?|\n/, HEADER_WITHIN_LINES);
+  for (const [index, text] of lines.entries()) {
     for (const delimiter of DELIMITERS) {
-      const [names = []]: string[][] = parseText(text, lenient(delimiter));
+      const names = cellsIn(text, delimiter);
       const fields = new Set(names.flatMap((name) => fieldOf(name) ?? []));
-      // A row of data may hold "fact" or "rule" as its kind. Below the first line, that alone makes no header.
+      // A row of data may hold "fact" or "rule" as its kind. That alone makes a header only on the first line,
+      // and only if no kind stands below it.
+      const column = fields.size === 1 ? names.findIndex(isKind) : -1;
       const mayBeData =
-        index > 0 && fields.size === 1 && names.some((name) => Kind.safeParse(plainName(name)).success);
+        column >= 0 && (index > 0 || isKind(cellsIn(lines[1] ?? '', delimiter)[column] ?? ''));
       if (fields.has('text') && !mayBeData) yield { line: index + 1, delimiter, names, known: fields.size };
     }
   }

@@ -117,6 +117,10 @@ export function segment(name: string): string {
   return /^\.*$/.test(plain) ? '_' : plain;
 }
 
+/** An agent is served a text with no path, and "Deploy on Fridays" means little without "Never" above it. */
+export const underHeadings = (headings: readonly string[], text: string): string =>
+  headings.length > 0 && text ? `${headings.join(' / ').replace(/:$/, '')}: ${text}` : text;
+
 /** Counts what is left out on purpose, so that a thousand like rows make one note. */
 export class Tally {
   readonly #counts = new Map<string, { count: number; line: number }>();

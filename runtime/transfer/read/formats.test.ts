@@ -30,11 +30,22 @@ test('MEMORY.md gives a memory for each entry, but not for a link to a topic tha
     '# Memory\n\n## Tools\n-\u00a0Uses pnpm  \n  - never npm\n- [Kiln](kiln.md): firing\n- [Gone](gone.md): lost\n\nA paragraph.\n';
   const { memories, notes } = await read('m/MEMORY.md', text, { siblings: new Set(['m/kiln.md']) });
   expect(memories).toMatchObject([
-    { line: 4, text: 'Uses pnpm\n  - never npm', path: '/memory/Tools' },
-    { line: 7, text: '[Gone](gone.md): lost' },
-    { line: 9, text: 'A paragraph.' },
+    { line: 4, text: 'Tools: Uses pnpm\n  - never npm', path: '/memory/Tools' },
+    { line: 7, text: 'Tools: [Gone](gone.md): lost' },
+    { line: 9, text: 'Tools: A paragraph.' },
   ]);
   expect(notes).toEqual([expect.stringMatching(/^6: Left out/)]);
+});
+
+test('no heading is lost: an entry says what it stood under, and a last heading is a rule', async () => {
+  const index = await read('MEMORY.md', "# Ana\n## Don't:\n- Call late\n# Bo\n- Call late\n## Later\n");
+  expect(index.memories).toMatchObject([
+    { text: "Ana / Don't: Call late", path: '/memory/Ana/Don-t' },
+    { text: 'Bo: Call late' },
+  ]);
+  expect(index.notes).toEqual(['6: Left out: a heading with nothing under it.']);
+  const rules = await read('CLAUDE.md', '# Rules\nUse pnpm.\n## Never commit to main\n');
+  expect(rules.texts).toEqual(['# Rules\nUse pnpm.', '## Never commit to main']);
 });
 
 test.each([
@@ -111,6 +122,18 @@ test('a page of a mem0 dump, in either spelling', async () => {
   });
 });
 
+test("the edges of mem0's graph are facts", async () => {
+  const relations = [
+    { source: 'ana', relationship: 'lives_in', target: 'porto' },
+    { source: 'ana', relationship: 'likes', destination: 'rain' },
+  ];
+  const dump = JSON.stringify({ results: [{ id: 'a', memory: 'Likes tea' }], relations });
+  expect(await read('dump.json', dump)).toMatchObject({
+    texts: ['Likes tea', 'ana lives in porto', 'ana likes rain'],
+    errors: [],
+  });
+});
+
 test('Letta files: the older layout, and the newer inside a string', async () => {
   const blocks = [
     { id: 'b1', label: 'human', value: '\nName: Ana\n' },
@@ -152,6 +175,25 @@ test('a message list is one session, however it is wrapped', async () => {
     ]);
     expect(notes).toEqual([expect.stringContaining('system prompt'), expect.stringContaining('image')]);
   }
+});
+
+test("the Responses API's items, and a result that is not text, are turns", async () => {
+  const items = [
+    { role: 'user', content: [{ type: 'input_text', text: 'Weather?' }] },
+    { type: 'reasoning', summary: [] },
+    { type: 'function_call', call_id: 'c1', name: 'sky', arguments: '{"city":"Porto"}' },
+    { type: 'function_call_output', call_id: 'c1', output: 'Rain' },
+    { role: 'tool', name: 'gauge', content: { mm: 3 } },
+  ];
+  expect(await read('chat.json', JSON.stringify(items))).toMatchObject({
+    turns: [
+      { role: 'user', text: 'Weather?' },
+      { role: 'assistant', tool: 'sky', text: '{"city":"Porto"}' },
+      { role: 'tool', tool: 'sky', text: 'Rain' },
+      { role: 'tool', tool: 'gauge', text: '{"mm":3}' },
+    ],
+    errors: [],
+  });
 });
 
 const row = (uuid, parentUuid, type, message, more = {}) => ({

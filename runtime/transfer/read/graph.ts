@@ -48,6 +48,15 @@ function readRelation(relation: Record<string, unknown>, line: number): Entry {
   };
 }
 
+/** mem0 lists the edges of its graph beside its memories, under other names. */
+export function readMem0Relation(row: Record<string, unknown>, line: number): Entry | undefined {
+  if (!('relationship' in row && 'source' in row) || 'memory' in row || 'text' in row) return undefined;
+  return readRelation(
+    { from: row.source, relationType: row.relationship, to: row.target ?? row.destination },
+    line,
+  );
+}
+
 export function* readGraph(values: Iterable<Located | Remark>): Generator<Entry> {
   for (const one of values) {
     if (one.type === 'remark') yield one;

@@ -15,6 +15,7 @@ import {
   Tally,
   textOf,
   tidy,
+  underHeadings,
 } from './entries.ts';
 import { hasMarkers, readMarked } from './marked.ts';
 import { type Block, splitItems, splitSections } from './sections.ts';
@@ -68,10 +69,12 @@ function asOne(page: Page, kind: Kind, path: string, when?: unknown): MemoryEntr
   return text ? [{ type: 'memory', line: 1, text, kind, path, occurredAt: dateIfAny(when), attributes }] : [];
 }
 
+const headingSegment = (heading: string) => segment(heading.replace(/[^\p{L}\p{N}\p{M}_-]+/gu, ' '));
+
 function* asSections(page: Page, kind: Kind, folder: string): Generator<Entry> {
   const attributes = page.front as Record<string, string>;
   for (const { line, text, headings } of splitSections(page.body)) {
-    const path = [folder, segment(page.stem), ...headings.map(segment)].join('/');
+    const path = [folder, segment(page.stem), ...headings.map(headingSegment)].join('/');
     yield { type: 'memory', line, text: tidy(text), kind, path, attributes };
     if (/^@\S+\s*$/m.test(text))
       yield note(line, 'This section includes another file with "@". Import that file too.');
@@ -82,12 +85,15 @@ function* asSections(page: Page, kind: Kind, folder: string): Generator<Entry> {
 function* asIndex(page: Page, hasFile: (link: string) => boolean): Generator<Entry> {
   const leftOut = new Tally();
   for (const section of splitSections(page.body, Number.POSITIVE_INFINITY)) {
-    const path = ['/memory', ...section.headings.map(segment)].join('/');
-    for (const { line, text } of splitItems(section)) {
+    const path = ['/memory', ...section.headings.map(headingSegment)].join('/');
+    const items = [...splitItems(section)];
+    if (items.length === 0) leftOut.add(section.line, 'a heading with nothing under it');
+    for (const { line, text } of items) {
       const link =
         /^\[[^\]]*\]\(<?([^)>]+)>?\)/.exec(text)?.[1] ?? /^\[\[([^\]]+)\]\]/.exec(text)?.[1]?.concat('.md');
       if (link && hasFile(link)) leftOut.add(line, 'an index line whose topic file is imported');
-      else yield { type: 'memory', line, text: tidy(text), kind: 'fact', path };
+      else
+        yield { type: 'memory', line, text: tidy(underHeadings(section.headings, text)), kind: 'fact', path };
     }
   }
   yield* leftOut.notes();

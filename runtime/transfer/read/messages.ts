@@ -29,13 +29,30 @@ const ROLES = new Map<string, Part['role'] | 'system'>([
 export const isConversation = (value: unknown): boolean =>
   isMessage(value) || listOf(isObject(value) ? value.messages : value).some(isMessage);
 
+/** The Responses API lists a tool's call and its result as items of their own, with no role. */
+function asMessage(item: unknown): unknown {
+  if (!isObject(item) || 'role' in item) return item;
+  const { type, call_id: id } = item;
+  if (type === 'function_call') return { role: 'assistant', tool_calls: [{ id, function: item }] };
+  if (type === 'function_call_output') return { role: 'tool', tool_call_id: id, content: item.output };
+  return type === 'reasoning' ? { role: 'assistant', content: [{ type }] } : item;
+}
+
+/** Some programs save a tool's result as the value that it is, and not as text or blocks. */
+function resultOf(content: unknown): unknown {
+  const isBlock = (one: unknown) =>
+    typeof one === 'string' || (isObject(one) && ('type' in one || 'text' in one));
+  const isContent = Array.isArray(content) ? content.every(isBlock) : typeof content === 'string';
+  return isContent || content === null ? content : JSON.stringify(content);
+}
+
 function partsOf(
   message: Record<string, unknown>,
   role: Part['role'],
   line: number,
   content: ContentReader,
 ): Part[] {
-  const said = content.parts(role, message.content, line);
+  const said = content.parts(role, role === 'tool' ? resultOf(message.content) : message.content, line);
   if (role === 'tool') {
     const tool = content.toolOf(message.tool_call_id) ?? textOf(message.name)?.slice(0, 256) ?? 'tool';
     return said.map((part) => ({ ...part, tool }));
@@ -56,7 +73,8 @@ export function* readConversation(
 ): Generator<Entry> {
   const content = new ContentReader(leftOut);
   const turns: Omit<TurnEntry, 'session'>[] = [];
-  for (const { value, line } of messages) {
+  for (const { value: item, line } of messages) {
+    const value = asMessage(item);
     const role = isObject(value) ? ROLES.get(String(value.role).trim().toLowerCase()) : undefined;
     if (!isObject(value) || !role) {
       yield error(line, 'A message needs a "role" of user, assistant, tool or system.');

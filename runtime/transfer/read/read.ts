@@ -15,7 +15,7 @@ import {
   type Row,
   Unreadable,
 } from './entries.ts';
-import { isGraphRow, readGraph } from './graph.ts';
+import { isGraphRow, readGraph, readMem0Relation } from './graph.ts';
 import { type Located, nestsTooDeep, readValues } from './json.ts';
 import { isAgentFile, readLetta } from './letta.ts';
 import { markdownFormat, readMarkdown } from './markdown.ts';
@@ -37,10 +37,11 @@ interface Reader {
   read(): Iterable<Entry | Row> | AsyncIterable<Entry | Row>;
 }
 
-function* readRecords(values: Iterable<Located | Remark>): Generator<Row | Remark> {
+function* readRecords(values: Iterable<Located | Remark>): Generator<Entry | Row> {
   for (const one of values) {
     if (one.type === 'remark') yield one;
-    else if (isObject(one.value)) yield { type: 'row', line: one.line, fields: one.value };
+    else if (isObject(one.value))
+      yield readMem0Relation(one.value, one.line) ?? { type: 'row', line: one.line, fields: one.value };
     else if (typeof one.value === 'string')
       yield { type: 'row', line: one.line, fields: { text: one.value } };
     else yield error(one.line, 'A memory must be a text, or an object with a "text".');

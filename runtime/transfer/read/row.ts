@@ -3,11 +3,21 @@ import type { Attributes } from '../../../shared/api/memories.ts';
 import { type DateOrder, EXPORT_FORMAT } from '../../../shared/api/transfer.ts';
 import { Kind } from '../../../shared/vocabulary.ts';
 import { dateIfAny, readDate } from './dates.ts';
-import { isObject, type MemoryEntry, note, type Remark, type Row, tidy, Unreadable } from './entries.ts';
+import {
+  isObject,
+  type MemoryEntry,
+  note,
+  type Remark,
+  type Row,
+  textOf,
+  tidy,
+  Unreadable,
+  underHeadings,
+} from './entries.ts';
 
 /** The names that each field goes by, the likeliest first. */
 const NAMES = {
-  text: 'text memory memorytext content rule fact observation instruction statement note body value description',
+  text: 'text memory memorytext content rule fact observation instruction statement note body action then do value description',
   kind: 'kind',
   path: 'path folder',
   subjects: 'subjects subject about userid',
@@ -17,6 +27,10 @@ const NAMES = {
   memdesk: 'memdesk',
 };
 type Field = keyof typeof NAMES;
+
+const CONDITIONS = ['condition', 'when', 'if'];
+/** What a `value` or a `description` is of. */
+const LABELS = ['key', 'name', 'title', 'label'];
 
 const WITHDRAWN = /^(archived|rejected|pending|quarantined|purged|deleted|disabled|inactive)$/;
 
@@ -53,8 +67,16 @@ class Fields {
     return this.#left.get(name)?.[1];
   }
 
+  firstText(names: string[]): string | undefined {
+    return names.map((name) => textOf(this.peek(name))?.trim()).find((text) => !isAbsent(text));
+  }
+
+  nameOf(field: Field): string | undefined {
+    return NAMES[field].split(' ').find((one) => this.#left.has(one));
+  }
+
   take(field: Field): unknown {
-    const name = NAMES[field].split(' ').find((one) => this.#left.has(one));
+    const name = this.nameOf(field);
     const value = this.peek(name ?? '');
     this.#left.delete(name ?? '');
     return field !== 'text' && isAbsent(value) ? undefined : value;
@@ -69,7 +91,7 @@ class Fields {
 }
 
 function attributeName(key: string, name: string): string {
-  if (key === 'when' || key === 'condition') return 'condition';
+  if (CONDITIONS.includes(key)) return 'condition';
   // These two are where the import records its own source.
   if (key === 'file' || key === 'line') return `original ${key}`;
   return name.slice(0, 64);
@@ -134,6 +156,16 @@ function whyWithdrawn(fields: Fields): string | undefined {
   return expiry && Date.parse(expiry) < Date.now() ? 'it has expired' : undefined;
 }
 
+/** An agent is served the text alone, so it has to say what a value is of, and when a rule applies. */
+function selfContained(text: string, fields: Fields, textField = ''): string {
+  const label = /^(value|description)$/.test(textField) ? fields.firstText(LABELS) : undefined;
+  const labelled = underHeadings(label ? [label] : [], text);
+  const condition = fields.firstText(CONDITIONS);
+  const isNeeded =
+    condition && !text.includes(condition) && /\p{L}/u.test(condition) && !dateIfAny(condition);
+  return isNeeded ? `${labelled} (when: ${condition})` : labelled;
+}
+
 export function dateOf(row: Row): string | undefined {
   const value = new Fields(row.fields).take('occurredAt');
   return typeof value === 'string' ? value : undefined;
@@ -147,6 +179,7 @@ export function readRow(row: Row, dates?: DateOrder): MemoryEntry | Remark {
   const isExport = format !== undefined;
   const clean = isExport ? (text: string) => text : tidy;
 
+  const textField = fields.nameOf('text');
   const text = fields.take('text');
   if (text === undefined) throw new Unreadable('There is no text here. Put it in a field named "text".');
   if (isBlank(text)) throw new Unreadable('The text is empty.');
@@ -158,8 +191,9 @@ export function readRow(row: Row, dates?: DateOrder): MemoryEntry | Remark {
   const date = given === undefined ? undefined : scalar(given, 'occurredAt');
   const keepsDate =
     date === undefined || (isExport && /^\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)$/.test(date));
+  const own = clean(scalar(text, 'text'));
   const memory = {
-    text: clean(scalar(text, 'text')),
+    text: isExport ? own : tidy(selfContained(own, fields, textField)),
     kind: readKind(fields) ?? row.defaults?.kind ?? 'fact',
     path: path === undefined ? row.defaults?.path : clean(scalar(path, 'path')),
     subjects: readSubjects(fields.take('subjects'), clean),

@@ -29,9 +29,7 @@ function* linesOf(block: Block): Generator<Line> {
 
 function headingOf({ text, inCode }: Line): { level: number; title: string } | undefined {
   const [, marks, title] = (inCode ? null : /^(#{1,6})\s+(\S.*)$/.exec(text)) ?? [];
-  return marks && title
-    ? { level: marks.length, title: title.replace(/[^\p{L}\p{N}\p{M}_-]+/gu, ' ') }
-    : undefined;
+  return marks && title ? { level: marks.length, title } : undefined;
 }
 
 const isBlank = (line: Line) => !/\S/.test(line.text);
@@ -44,14 +42,15 @@ function join(lines: Line[]): Block {
   return { line: lines[start]?.line ?? 1, text: text.join('\n') };
 }
 
-/** A heading with nothing of its own stays with the section that follows it. */
+/** A heading with nothing of its own stays with the section that follows it, or else is the last section. */
 export function* splitSections(block: Block, longest = LONG_SECTION): Generator<Section> {
   let trail: { level: number; title: string }[] = [];
   let lines: Line[] = [];
   let size = 0;
   let hasContent = false;
+  const hasTitle = [...linesOf(block)].filter((line) => headingOf(line)?.level === 1).length === 1;
   const section = () => {
-    const headings = trail.filter(({ level }) => level > 1).map(({ title }) => title);
+    const headings = trail.filter(({ level }) => level > 1 || !hasTitle).map(({ title }) => title);
     return { ...join(lines), headings };
   };
   for (const line of linesOf(block)) {
@@ -66,7 +65,7 @@ export function* splitSections(block: Block, longest = LONG_SECTION): Generator<
     size += line.text.length + 1;
     hasContent ||= isContent(line);
   }
-  if (hasContent) yield section();
+  if (hasContent || (lines.some(headingOf) && section().headings.length > 0)) yield section();
 }
 
 /** Each top-level list item, with what is nested in it, and each paragraph. Headings are passed over. */

@@ -88,6 +88,18 @@ test('commas in a single column are text, and other columns are kept', async () 
 });
 
 test.each([
+  ['m.csv', 'key,value\ntime zone,CET\n', 'time zone: CET'],
+  ['m.csv', 'Title,Description\nDeploys,Only on Tuesdays\n', 'Deploys: Only on Tuesdays'],
+  ['m.csv', 'name,text,when\nr1,Met Ana,03/05/2026\n', 'Met Ana'],
+  ['m.csv', 'id,fact\n1,Ana likes tea\n', 'Ana likes tea'],
+  ['m.yaml', '- { if: tests fail, then: Read the log }', 'Read the log (when: tests fail)'],
+  ['m.yaml', '- { description: Retries, condition: a 503, action: Wait }', 'Wait (when: a 503)'],
+  ['m.yaml', 'never:\n  - deploy on Fridays\n', 'never: deploy on Fridays'],
+])('the text of a row in %s makes sense alone (%#)', async (name, content, text) => {
+  expect(await read(name, content)).toMatchObject({ texts: [text], errors: [] });
+});
+
+test.each([
   ['m.csv', 'text,kind\r\n"A\r\nB",fact\r\n\r\nsecret,word,fact\r\n', /^5: This row has 3 cells/],
   ['m.csv', 'text,kind\nA,fact\n"secret\nmore,fact\n', /^3: A quote opens here/],
   ['m.csv', 'text,kind,date\nA,fact,\nsecret,fa', /^3: The last row .* cut off/],
@@ -115,6 +127,7 @@ test.each([
 
 test.each([
   ['m.csv', 'a,b\n1,fact\n', /^1: No column is named "text"/],
+  ['m.csv', 'Ana likes tea,fact\nTag releases,rule\n', /^1: No column is named "text"/],
   ['m.json', '[\n  {"text": "A"},\n  {"text": "B', /^3: .*cut off/],
   ['m.yaml', 'rules:\n  - text: A\n\tkind: rule\n', /^3: .*tab/],
   ['m.xlsx', 'PK\x03\x04', /Save it as CSV/],
@@ -162,8 +175,8 @@ constraints:
     { text: '1.10' },
     { text: 'Before a release: run the tests' },
     { text: 'See issue' },
-    { text: 'Retry once', attributes: { condition: 'a timeout', confidence: 0.8 } },
-    { text: 'Never on Fridays', kind: 'constraint', path: '/rules/deploys', line: 11 },
+    { text: 'Retry once (when: a timeout)', attributes: { condition: 'a timeout', confidence: 0.8 } },
+    { text: 'deploys: Never on Fridays', kind: 'constraint', path: '/rules/deploys', line: 11 },
   ]);
   expect(notes.map((note) => note.split(':')[0])).toEqual(['1', '6', '8']);
 });

@@ -10,7 +10,7 @@ import {
   type YAMLMap,
 } from 'yaml';
 import { Kind } from '../../../shared/vocabulary.ts';
-import { error, note, type Remark, type Row, segment, Unreadable } from './entries.ts';
+import { error, note, type Remark, type Row, segment, Unreadable, underHeadings } from './entries.ts';
 import { fieldOf, plainName } from './row.ts';
 import { lineFinder, type Source, unfenced } from './source.ts';
 
@@ -24,12 +24,16 @@ const CAUSES: Record<string, string> = {
 const ABOUT_THE_FILE = /^(version|schema|name|title|description|memdesk|meta|metadata|updated|author)$/;
 const PLAIN_LISTS = /^(memories|items|entries)$/;
 
-type Defaults = NonNullable<Row['defaults']>;
+type Defaults = NonNullable<Row['defaults']> & { headings?: string[] };
 
 /** What was typed, since `no`, `1.10` and `007` are text to whoever wrote a rule. */
 function typed(node: unknown): string | undefined {
   if (!isScalar(node) || node.value === null) return undefined;
   return typeof node.value === 'string' ? node.value : (node.source ?? String(node.value));
+}
+
+function sentence(line: number, text: string, defaults: Defaults): Row {
+  return { type: 'row', line, fields: { text: underHeadings(defaults.headings ?? [], text) }, defaults };
 }
 
 class RuleWalker {
@@ -72,7 +76,7 @@ class RuleWalker {
       yield* this.#walkMap(node, defaults, inList);
     } else if (isScalar(node) && (inList || node.value !== null)) {
       yield* this.#cutShort(node);
-      yield { type: 'row', line: this.#line(node), fields: { text: typed(node) ?? '' }, defaults };
+      yield sentence(this.#line(node), typed(node) ?? '', defaults);
     }
   }
 
@@ -91,7 +95,7 @@ class RuleWalker {
       yield { type: 'row', line, fields: this.#fields(map), defaults };
     } else if (inList && pairs.length === 1 && only && typed(only.value) && !fieldOf(only.name)) {
       // "- Before a release: run the tests" is a map to YAML, and a sentence to its author.
-      yield { type: 'row', line, fields: { text: `${only.name}: ${typed(only.value)}` }, defaults };
+      yield sentence(line, `${only.name}: ${typed(only.value)}`, defaults);
     } else if (inList && !holdsLists && (pairs.length > 1 || fieldOf(only?.name ?? ''))) {
       yield error(line, 'There is no text here. Put it in a field named "text".');
     } else {
@@ -110,12 +114,13 @@ class RuleWalker {
 
 const groupKind = (name: string) => Kind.options.find((kind) => [kind, `${kind}s`].includes(plainName(name)));
 
-/** A heading such as `facts` gives the kind; any other becomes part of the path. */
+/** A heading such as `facts` gives the kind; any other becomes part of the path, and opens a bare text. */
 function within(name: string, defaults: Defaults): Defaults {
   const kind = groupKind(name);
   if (kind) return { ...defaults, kind };
   if (PLAIN_LISTS.test(plainName(name))) return { ...defaults, kind: 'fact' };
-  return { ...defaults, path: `${defaults.path ?? '/rules'}/${segment(name)}` };
+  const path = `${defaults.path ?? '/rules'}/${segment(name)}`;
+  return { ...defaults, path, headings: [...(defaults.headings ?? []), name] };
 }
 
 export function* readYaml(source: Source): Generator<Row | Remark> {
