@@ -47,6 +47,7 @@ test('a reviewer clears 30 mixed proposals without the mouse', async ({ page, ap
   }
 
   await expect(page.getByRole('tab', { name: /Waiting/ })).toContainText('26');
+  await expect(page).toHaveTitle(/^Review · \d\d to review · memdesk$/);
   await expect(proposal).toContainText('Fridays are off limits.');
   await expect(proposal).toContainText('tokens in every context');
   await expectAccessible(page);

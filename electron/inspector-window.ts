@@ -57,6 +57,10 @@ export class InspectorWindow {
       const roles = isEditable ? (['cut', 'copy', 'paste', 'selectAll'] as const) : (['copy'] as const);
       Menu.buildFromTemplate(roles.map((role) => ({ role }))).popup({ window });
     });
+    // A page that has crashed would stay blank. Without its window, the next `show` signs in anew.
+    window.webContents.on('render-process-gone', () =>
+      setImmediate(() => window.isDestroyed() || window.destroy()),
+    );
     window.on('closed', () => {
       this.#window = undefined;
     });

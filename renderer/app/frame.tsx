@@ -5,11 +5,11 @@ import { use, useEffect, useMemo } from 'react';
 import { listSpaces } from '../../shared/api/spaces.ts';
 import { getStatus } from '../../shared/api/status.ts';
 import { DEFAULT_SPACE } from '../../shared/vocabulary.ts';
-import { operationQuery, useAll, useCaller, useSpace } from '../data/index.ts';
+import { operationQuery, useAll, useCaller, useSpace, useStatus } from '../data/index.ts';
 import { may, StandingContext } from '../data/standing.ts';
 import { MemoryPane } from '../memories/memory-pane.tsx';
 import { useRouteParams } from '../navigation/index.ts';
-import { Empty, ErrorState, LinkButton, Loading, Pane, Panes, Screen } from '../ui/index.ts';
+import { Empty, ErrorState, formatNumber, LinkButton, Loading, Pane, Panes, Screen } from '../ui/index.ts';
 import { Home } from '../welcome/home.tsx';
 import { Boundary } from './boundary.tsx';
 import { ContributionsContext, type ScreenDefinition, Slot } from './contributions.tsx';
@@ -41,9 +41,12 @@ function CurrentScreen() {
   const space = useSpace();
   const caller = useCaller();
   const screen = [HOME, ...use(ContributionsContext).screens].find((one) => one.path === path);
+  const pending = useStatus()?.review?.pending;
   useEffect(() => {
-    document.title = screen ? `${screen.title} · memdesk` : 'memdesk';
-  }, [screen]);
+    // A browser has no tray, so the task bar shows what waits.
+    const parts = [screen?.title, pending && `${formatNumber(pending)} to review`, 'memdesk'];
+    document.title = parts.filter(Boolean).join(' · ');
+  }, [screen, pending]);
 
   if (!screen)
     return <DeadEnd title="There is no such screen">Check the link, or choose a screen at the left.</DeadEnd>;
