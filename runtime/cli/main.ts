@@ -30,7 +30,8 @@ addAppOptions(program)
   });
 
 try {
-  await program.parseAsync();
+  // Given nothing, Commander takes Electron's Node for a packaged app, and reads the script as the command.
+  await program.parseAsync(process.argv);
 } catch (error) {
   console.error(`memdesk: ${printable(error instanceof Error ? error.message : String(error))}`);
   process.exitCode = 1;

@@ -268,6 +268,14 @@ test('bad input, and a memdesk that is down, are warnings that stop nothing', as
   expect(await hook('PostToolUse', { tool_name: 'Read', tool_response: 'x' })).toEqual({});
 });
 
+test("a hook runs under Electron's own Node, as the desktop app sets it up", async () => {
+  const { code, stdout } = await runCli(['hook', '--data-dir', app.dataDir], {
+    input: '{"hook_event_name": "Notification", "session_id": "one"}',
+    env: { ...home.env, NODE_OPTIONS: "--import=data:text/javascript,process.versions.electron='45.0.0'" },
+  });
+  expect([code, stdout.trim()]).toEqual([0, '{}']);
+});
+
 test('the hook command loads no schemas', () => {
   const chunks = join(import.meta.dirname, '../../dist/runtime');
   const imports = (file) =>
