@@ -1,5 +1,6 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import { Problem } from '../../shared/problem.ts';
+import { readHeader } from '../../shared/procedure-header.ts';
 import type { Actor } from '../actors/actor.ts';
 import type { Core } from '../core/core.ts';
 import { maskContent } from '../gate/mask-content.ts';
@@ -7,6 +8,7 @@ import type { Transaction } from '../ledger/contract.ts';
 import { Decisions } from '../memories/decisions.ts';
 import { Memories } from '../memories/memories.ts';
 import { MemoryWriter } from '../memories/writer.ts';
+import { Procedures } from '../procedures/procedures.ts';
 import { Imports } from './imports.ts';
 import { type Holdings, memoryKey } from './known.ts';
 import { error, type MemoryEntry, note, type Remark } from './read/entries.ts';
@@ -23,12 +25,14 @@ export class MemoryImport {
   readonly #writer: MemoryWriter;
   readonly #decisions: Decisions;
   readonly #imports: Imports;
+  readonly #procedures: Procedures;
 
   constructor(core: Core) {
     this.#memories = core.use(Memories);
     this.#writer = core.use(MemoryWriter);
     this.#decisions = core.use(Decisions);
     this.#imports = core.use(Imports);
+    this.#procedures = core.use(Procedures);
   }
 
   /** Every version counts, so what a person corrected or archived doesn't come back; what an undo took may. */
@@ -38,9 +42,11 @@ export class MemoryImport {
     const undone = this.#imports.list(space).filter(({ state }) => state === 'undone');
     const takenBack = new Set(undone.flatMap((past) => [...this.#imports.created(past)].map(({ id }) => id)));
     let hasMasks = false;
-    for (const [index, { id, kind, versions, archived }] of [...this.#memories.inSpace(space)].entries()) {
+    for (const [index, { id, kind, versions, archived, current }] of [
+      ...this.#memories.inSpace(space),
+    ].entries()) {
       if (index % BREATHE_EVERY === 0) await breathe();
-      if (archived && takenBack.has(id)) continue;
+      if ((archived || !current) && takenBack.has(id)) continue;
       // An agent's proposal that was never accepted must not keep a person's own copy out.
       for (const { content } of versions.filter(
         ({ state, trigger }) => state === 'accepted' || trigger === 'import',
@@ -62,8 +68,18 @@ export class MemoryImport {
   ): Promise<{ id?: string; remark?: Remark }> {
     const { text, kind, path, subjects, occurredAt, line } = entry;
     const content = { text, path, subjects, occurredAt, attributes: { ...entry.attributes, file, line } };
+    // Only one procedure of a name runs, so other code under that name is its next version.
+    const name = kind === 'procedure' ? readHeader(text)?.name : undefined;
+    const memory = name === undefined ? undefined : this.#procedures.named(space, name)?.memory;
     try {
-      const written = await this.#writer.write(tx, { actor, trigger: 'import', space, kind, content });
+      const written = await this.#writer.write(tx, {
+        actor,
+        trigger: 'import',
+        space,
+        kind,
+        content,
+        memory,
+      });
       if (written.status === 'rejected')
         return { remark: error(line, written.note ?? 'The policy refused this.') };
       const said = written.status === 'pending' ? 'This waits in Review.' : written.note;

@@ -1,10 +1,12 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { filesHolding, removeFolder, scratchFolder } from '../../e2e/support/app.ts';
 import { sharedApp } from '../../e2e/support/in-process.ts';
 import { jsonLines } from '../../e2e/support/read.ts';
 import { runCli } from '../../e2e/support/runtime.ts';
+import { scratchHome } from '../../e2e/support/scratch-home.ts';
+import { findFiles } from './local-files.ts';
 
 const app = await sharedApp();
 const { owner } = app;
@@ -64,6 +66,26 @@ test('an undo spares what was edited since, survives a restart, and lets the fil
   });
   expect((await owner.send('POST', `/imports/${id}/undo`, {})).status).toBe(409);
   expect((await bringIn('undo', files)).count).toBe(2);
+});
+
+test("an exported skill's code comes back for review, as the next version if its name is taken", async () => {
+  const code = (result) => `// count(): Count\n// Tools:\nexport default () => ${result};\n`;
+  const skillOf = async (space, result) => {
+    const { id } = await owner.post('/procedures', { space, code: code(result) });
+    return (await owner.post(`/procedures/${id}/export`, {})).files;
+  };
+  const listed = async (space) => (await owner.get(`/procedures?space=${space}`)).items;
+  const [files] = [await skillOf('author', 1), await skillOf('rival', 2)];
+
+  const { id, count } = await bringIn('skills', files);
+  expect([count, await listed('skills')]).toMatchObject([1, [{ name: 'count', state: 'waiting' }]]);
+  expect((await bringIn('skills', files)).count).toBe(0);
+  await owner.post(`/imports/${id}/undo`, {});
+  expect(await listed('skills')).toMatchObject([{ waiting: false }]);
+  expect((await bringIn('skills', files)).count).toBe(1);
+
+  await bringIn('rival', files);
+  expect(await listed('rival')).toMatchObject([{ version: 1, state: 'ready', waiting: true }]);
 });
 
 test('a text whose secret was masked is still known the second time', async () => {
@@ -217,6 +239,17 @@ test('the command line exports a folder, previews it and imports it to the same 
   expect((await cli('import', 'out', '--space', 'to')).stdout).toContain('Imported 2 memories.');
 
   expect((await active('to')).reverse()).toMatchObject(memories.map((one) => ({ ...one, pinned: false })));
+});
+
+test("what Claude Code keeps beside a project's transcripts is not taken for memory", () => {
+  const home = scratchHome();
+  onTestFinished(home.remove);
+  const wanted = ['p/memory/MEMORY.md', 'p/s1/subagents/agent-a.jsonl', 'p/s1.jsonl'];
+  const others = ['p/s1/subagents/agent-a.meta.json', 'p/s1/tool-results/t1.json', 'p/sessions-index.json'];
+  for (const name of [...wanted, ...others])
+    home.write(name, '[{"type": "text", "text": "From a web page"}]');
+  const { files, passedOver } = findFiles([join(home.folder, 'p')]);
+  expect([files.map(({ name }) => name), passedOver]).toEqual([wanted, others]);
 });
 
 test('with --strict one bad line stops the import, and is named', async () => {

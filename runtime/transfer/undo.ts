@@ -2,12 +2,13 @@ import type { OutputOf } from '../../shared/api/operation.ts';
 import type { undoImport } from '../../shared/api/transfer.ts';
 import { prefixOf } from '../../shared/ids.ts';
 import { forbidden, Problem } from '../../shared/problem.ts';
-import { memoryArchived } from '../../shared/receipts/memories.ts';
+import { memoryArchived, memoryRejected } from '../../shared/receipts/memories.ts';
 import { importUndone } from '../../shared/receipts/transfer.ts';
 import type { Core } from '../core/core.ts';
 import type { Caller } from '../core/handler.ts';
 import type { Transaction } from '../ledger/contract.ts';
 import { Memories } from '../memories/memories.ts';
+import { waiting } from '../memories/memory.ts';
 import { Purges } from '../purge/purges.ts';
 import { type Import, Imports } from './imports.ts';
 
@@ -59,13 +60,18 @@ export class Undo {
 
   #archive(tx: Transaction, ids: string[], result: Undone): void {
     for (const memory of ids.flatMap((id) => this.#memories.get(id) ?? [])) {
+      const about = { target: memory.id, space: memory.space, trigger: 'rollback' } as const;
+      if (waiting(memory)[0]?.version === 1) {
+        tx.append(memoryRejected, { ...about, data: { version: 1 } });
+        result.archived += 1;
+      }
       if (memory.archived || !memory.current) continue;
       if (memory.current.version > 1) {
         result.kept += 1;
         continue;
       }
       const data = { version: 1, vouched: true };
-      tx.append(memoryArchived, { target: memory.id, space: memory.space, trigger: 'rollback', data });
+      tx.append(memoryArchived, { ...about, data });
       result.archived += 1;
     }
   }

@@ -39,9 +39,17 @@ export const FORMAT_NAMES: Record<ImportFormat, string> = {
   jsonl: 'JSON',
 };
 
+/** Claude Code keeps these beside its transcripts. A tool's saved output must not pass for a person's memory. */
+const BESIDE_TRANSCRIPTS = /(^|\/)(tool-results\/.*|sessions-index\.json|agent-[^/]*\.meta\.json)$/;
+
+/** The code of a skill that memdesk exported. */
+export const isSkillModule = (name: string): boolean => /(^|\/)procedure\.mjs$/.test(name);
+
 /** Which files of a folder are worth sending. A file that is named on its own is always read. */
 export const isImportable = (name: string): boolean =>
-  /\.(md|markdown|mdc|cursorrules|jsonl?|ndjson|af|ya?ml|[ct]sv)(\.sample)?$/i.test(name);
+  /\.(md|markdown|mdc|cursorrules|jsonl?|ndjson|af|ya?ml|[ct]sv)(\.sample)?$/i.test(name)
+    ? !BESIDE_TRANSCRIPTS.test(name)
+    : isSkillModule(name);
 
 /** Folders that hold tools' files, never memory. */
 export const isToolFolder = (name: string): boolean =>

@@ -122,7 +122,8 @@ function describe(result: Result): string[] {
 
 async function importPaths(paths: string[], options: Options): Promise<void> {
   const { files, passedOver } = findFiles(paths);
-  for (const name of passedOver.slice(0, SHOWN)) warn(`${name}: passed over, as no format has that ending.`);
+  for (const name of passedOver.slice(0, SHOWN))
+    warn(`${name}: passed over, as such a file holds no memory.`);
   if (passedOver.length > SHOWN) warn(`…and ${passedOver.length - SHOWN} more were passed over.`);
   const isAlone = files.length === 0 || (options.dryRun && !findRuntime(dataDirOf(options)));
   const result = await (isAlone ? previewAlone(files, options) : importThroughRuntime(files, options));

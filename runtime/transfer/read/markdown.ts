@@ -19,6 +19,7 @@ import {
 } from './entries.ts';
 import { hasMarkers, readMarked } from './marked.ts';
 import { type Block, splitItems, splitSections } from './sections.ts';
+import { hasModule } from './skill.ts';
 import type { Source } from './source.ts';
 
 const TOPIC_KINDS = new Map<unknown, Kind>([
@@ -106,6 +107,8 @@ export function readMarkdown(source: Source, siblings: ReadonlySet<string>): Ite
   const { stem, front } = page;
   const format = markdownFormat(source.name);
   if (format === 'instructions') return asSections(page, 'rule', '/instructions');
+  if (format === 'skill' && hasModule(source.name, siblings))
+    return [note(1, "Left out: how to run the skill's script, which is imported as a procedure.")];
   if (format === 'skill') return asOne(page, 'procedure', `/skills/${segment(textOf(front.name) ?? stem)}`);
   if (/^memory$/i.test(stem))
     return asIndex(page, (link) => siblings.has(posix.join(posix.dirname(source.name), link)));

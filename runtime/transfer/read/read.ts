@@ -1,6 +1,6 @@
 // Tells a file's format from its name and content, and reads it.
 import { NewMemory } from '../../../shared/api/memories.ts';
-import type { DateOrder, ImportFormat } from '../../../shared/api/transfer.ts';
+import { type DateOrder, type ImportFormat, isSkillModule } from '../../../shared/api/transfer.ts';
 import { limits } from '../../../shared/limits.ts';
 import { utf8Length } from '../../../shared/text.ts';
 import { findHeader, readCsv } from './csv.ts';
@@ -21,6 +21,7 @@ import { isAgentFile, readLetta } from './letta.ts';
 import { markdownFormat, readMarkdown } from './markdown.ts';
 import { isConversation, readMessages } from './messages.ts';
 import { dateOf, readRow } from './row.ts';
+import { readSkillModule } from './skill.ts';
 import { Source } from './source.ts';
 import { isTranscriptRow, readTranscript } from './transcript.ts';
 import { readYaml } from './yaml.ts';
@@ -71,6 +72,7 @@ function readerFor(source: Source, siblings: ReadonlySet<string>): Reader {
   ) {
     return { format: markdownFormat(source.name), read: () => readMarkdown(source, siblings) };
   }
+  if (isSkillModule(source.name)) return { format: 'skill', read: () => [readSkillModule(source)] };
   if (hasEnding('ya?ml')) return { format: 'yaml', read: () => readYaml(source) };
   if (hasEnding('jsonl?|ndjson|af') || /^\s*(\[\s*)?\{\s*"/.test(source.head)) return jsonReader(source);
   if (hasEnding('[ct]sv') || (findHeader(source)?.known ?? 0) > 1)
