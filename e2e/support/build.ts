@@ -6,5 +6,5 @@ export function build(...targets) {
   execFileSync(process.execPath, [script, ...targets], { stdio: 'inherit' });
 }
 
-/** Vitest's set-up: its tests need the store page, the CLI and the workers, but no inspector. */
-export default () => build('store', 'runtime');
+/** Vitest's set-up: its tests need the store page, the CLI, the workers and the verifier, but no inspector. */
+export default () => build('store', 'runtime', 'verifier');

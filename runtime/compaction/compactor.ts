@@ -8,6 +8,8 @@ import type { Core } from '../core/core.ts';
 import { logFault } from '../core/log.ts';
 import { maskSecrets } from '../gate/secrets.ts';
 import type { Transaction } from '../ledger/contract.ts';
+import { Memories } from '../memories/memories.ts';
+import { quotedIn } from '../memories/quotes.ts';
 import { Model } from '../model/model.ts';
 import { type InSession, Sessions } from '../sessions/sessions.ts';
 import type { Timeline } from '../sessions/timeline.ts';
@@ -38,6 +40,7 @@ export class Compactor {
   readonly #sessions: Sessions;
   readonly #budgets: Budgets;
   readonly #model: Model;
+  readonly #memories: Memories;
   readonly #underWay = new Map<string, Promise<void>>();
   #stopped = false;
 
@@ -46,6 +49,7 @@ export class Compactor {
     this.#sessions = core.use(Sessions);
     this.#budgets = core.use(Budgets);
     this.#model = core.use(Model);
+    this.#memories = core.use(Memories);
   }
 
   /** After a turn. A configured model writes in the background, so that no turn waits for it. */
@@ -133,7 +137,7 @@ export class Compactor {
   async #writeOwn(tx: Transaction, timeline: Timeline, fold: Fold, text: string, trigger: Trigger) {
     const { tree } = timeline;
     const threads = fold.thread.task === undefined ? [tree.outside, ...tree.tasks.values()] : [fold.thread];
-    const alsoFrom: string[] = [];
+    const alsoFrom = quotedIn(this.#memories, timeline.place.space, text);
     for (const thread of threads) {
       const summary = await timeline.summaryOf(thread);
       if (summary) alsoFrom.push(summary.id);

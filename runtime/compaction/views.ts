@@ -76,7 +76,7 @@ export class SummaryViews {
   ): Promise<SummaryView> {
     const { header, body } = summary;
     const page = paginate(
-      (header.sources ?? []).filter((id) => !isId(id, 'task')),
+      (header.sources ?? []).filter((id) => isId(id, 'turn') || isId(id, 'sum')),
       paging,
       seqOf,
     );

@@ -402,6 +402,14 @@ describe('the tree', () => {
     expect((await tool('context', { session: 'run' })).task).toBe(check.id);
   });
 
+  test('a handle that was used in another space leaves `default` the default, and an id means its space', async () => {
+    const { post } = await app.agent('roamer', ['default', 'abroad']);
+    const { session } = await post('/tasks', { space: 'abroad', session: 'trip', goal: 'Visit Lisbon' });
+
+    expect((await post('/context', { session: 'trip' })).text).not.toContain('Lisbon');
+    expect((await post('/context', { session })).text).toContain('Lisbon');
+  });
+
   test('a sub-agent starts with only pins and its brief, and hands back at most 2,000 tokens', async () => {
     const { agent, place, write, turn, context } = await setUp();
     await write('Never delete logs.', { kind: 'constraint' });

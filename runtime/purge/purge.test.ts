@@ -246,16 +246,26 @@ describe('a preview', () => {
     expect(idsOf(await preview({ space: 'one day', from: day, to: day }))).toEqual([written.id]);
   });
 
-  test('takes the memories and turns in which an agent saved what it was served', async () => {
-    const { space, post } = await app.agent();
+  test('takes whatever an agent copied a served memory into, and offers what it put in its own words', async () => {
+    const { space, post, patch } = await app.agent();
     const { id } = await write(space, 'Ana is "allergic" to walnuts', { subjects: ['ana'] });
-    const { text } = await post('/context', { space });
+    const { text } = await post('/context', { space, session: 'plans' });
     const recalled = JSON.stringify(await post('/recall', { space, query: 'allergic' }));
     const say = (said) => post('/turns', { space, session: 's', role: 'user', text: said });
     const copies = [await post('/memories', { space, text }), await say(text), await say(recalled)];
     await say(`Is ${id} still true?`);
 
-    expect(idsOf(await preview({ space, subject: 'ana' }))).toEqual([id, ...copies.map((copy) => copy.id)]);
+    const plans = { space, session: 'plans' };
+    const task = await post('/tasks', { ...plans, goal: 'Plan the menu' });
+    await patch(`/tasks/${task.id}`, { notes: text });
+    const reworded = await post('/tasks', { ...plans, goal: 'Keep nuts off her plate' });
+    const summary = await post('/compactions', { ...plans, summary: 'No nuts for her' });
+    copies.push(task, await post('/compactions', { ...plans, summary: text }));
+
+    const plan = await preview({ space, subject: 'ana' });
+
+    expect(idsOf(plan)).toEqual([id, ...copies.map((copy) => copy.id)]);
+    expect(await group(plan, 'after')).toEqual([reworded.id, summary.id]);
   });
 
   test("finds text that JSON escapes in a tool's arguments", async () => {

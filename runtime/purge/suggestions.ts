@@ -1,7 +1,7 @@
 import { groupBy } from '../../shared/group-by.ts';
 import { memoryWritten } from '../../shared/receipts/memories.ts';
-import { isReceipt } from '../../shared/receipts/receipt.ts';
-import { turnRecorded } from '../../shared/receipts/tasks.ts';
+import { isReceipt, type Receipt } from '../../shared/receipts/receipt.ts';
+import { summaryWritten, taskChanged, taskOpened, turnRecorded } from '../../shared/receipts/tasks.ts';
 import type { Core } from '../core/core.ts';
 import type { Entry, Ledger } from '../ledger/contract.ts';
 import type { Listed } from './closure.ts';
@@ -12,8 +12,14 @@ import { distinct, Selector } from './selection.ts';
 
 /** How long after a call outside any session an agent's writes are put down to it. */
 const SESSIONLESS_MS = 60 * 60 * 1000;
-/** Whose turn it was is known only to the store, so only the first of them are read. */
-const MOST_TURNS = 2000;
+const IN_SESSION = [turnRecorded, taskOpened, taskChanged, summaryWritten];
+/** Whose words they are is known only to the store, so only the first of each type are read. */
+const MOST_READ = 2000;
+
+function isOwnWords(receipt: Receipt): boolean {
+  if (isReceipt(receipt, turnRecorded)) return receipt.header.data.role === 'assistant';
+  return !isReceipt(receipt, summaryWritten) || receipt.header.data.by === 'agent';
+}
 
 /** What the ledger can't prove to belong to a scope, and an operator should look at. */
 export class Suggestions {
@@ -47,16 +53,12 @@ export class Suggestions {
     };
   }
 
-  /** The memories that each agent wrote once it had been served, and then its replies. */
+  /** The memories that each agent wrote once it had been served, and then its own words in its session. */
   async #writtenAfter(calls: readonly Entry[]): Promise<Listed[]> {
     const written = this.#following(calls, memoryWritten.type);
-    for await (const turns of this.#ledger.scan(
-      this.#following(calls, turnRecorded.type).slice(0, MOST_TURNS),
-    )) {
-      for (const turn of turns) {
-        if (isReceipt(turn, turnRecorded) && turn.header.data.role === 'assistant')
-          written.push(turn.header.seq);
-      }
+    const inSession = IN_SESSION.flatMap(({ type }) => this.#following(calls, type).slice(0, MOST_READ));
+    for await (const receipts of this.#ledger.scan(inSession)) {
+      written.push(...receipts.filter(isOwnWords).map(({ header }) => header.seq));
     }
     return this.#selector.listed(written, 'after');
   }

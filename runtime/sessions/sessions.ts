@@ -69,16 +69,12 @@ export class Sessions {
     return byHandle.length === 0 && byId?.actor === actor.id ? [byId] : byHandle;
   }
 
-  /**
-   * Checks the space, and opens the session on its first use. With no space named, a handle that the actor
-   * has used in just one space means that space, so that the handle alone brings an agent back.
-   */
+  /** Checks the space, and opens the session on its first use. */
   enter(tx: Transaction, actor: Actor, asked: { space?: string; session: string }): InSession;
   enter(tx: Transaction, actor: Actor, asked: { space?: string; session?: string }): Place;
   enter(tx: Transaction, actor: Actor, asked: { space?: string; session?: string }): Place {
     const known = asked.session === undefined ? [] : this.own(actor, asked.session);
-    const implied = known.length === 1 ? known[0]?.space : undefined;
-    const space = this.#spaces.open(tx, actor, asked.space ?? implied);
+    const space = this.#spaces.open(tx, actor, asked.space ?? this.#implied(actor, asked.session));
     if (asked.session === undefined) return { space };
     const session =
       known.find((candidate) => candidate.space === space)?.id ?? this.#open(tx, space, asked.session);
@@ -88,7 +84,7 @@ export class Sessions {
   /** The session that `enter` would give, if it is open already. */
   find(actor: Actor, asked: { space?: string; session?: string }): InSession | undefined {
     const known = asked.session === undefined ? [] : this.own(actor, asked.session);
-    const space = this.#spaces.find(asked.space ?? (known.length === 1 ? known[0]?.space : undefined));
+    const space = this.#spaces.find(asked.space ?? this.#implied(actor, asked.session));
     const session = known.find((candidate) => candidate.space === space && reaches(actor, space));
     return session && { space: session.space, session: session.id };
   }
@@ -114,6 +110,16 @@ export class Sessions {
     return branch === undefined
       ? { space: home.space, session: home.id }
       : this.require(actor, branch, home.space);
+  }
+
+  /**
+   * With no space named, a session's id means its space. A handle does so only for an agent that can't mean
+   * `default`: for anyone else, one that is used again would carry a write into another space.
+   */
+  #implied(actor: Actor, ref: string | undefined): string | undefined {
+    const [session, other] = ref === undefined ? [] : this.own(actor, ref);
+    if (!session || other) return undefined;
+    return session.id === ref || !reaches(actor, this.#spaces.find()) ? session.space : undefined;
   }
 
   #add({ seq, at, actor = '', space = '' }: Header, name?: string, branchOf?: Session['branchOf']): void {

@@ -16,6 +16,8 @@ import type { Core } from '../core/core.ts';
 import { Signal } from '../core/signal.ts';
 import type { Proposal } from '../gate/gate.ts';
 import type { Transaction } from '../ledger/contract.ts';
+import { Memories } from '../memories/memories.ts';
+import { quotedIn } from '../memories/quotes.ts';
 import { MemoryWriter } from '../memories/writer.ts';
 import type { InSession } from '../sessions/sessions.ts';
 import type { Timeline } from '../sessions/timeline.ts';
@@ -51,7 +53,7 @@ export const recordedTokens = (task: Task): number =>
 /** The built-in final summary: for a task that ends with its parent, or whose summary a purge took. */
 export async function summariseBranch(tx: Transaction, timeline: Timeline, task: Task, authored?: Authored) {
   const fold = await planFinal(timeline, task);
-  const alsoFrom = timeline.showsGoal(task) ? [task.task] : [];
+  const alsoFrom = [...(timeline.showsGoal(task) ? [task.task] : []), ...(authored?.alsoFrom ?? [])];
   return writeSummary(tx, timeline, fold, 'compaction', { ...authored, alsoFrom });
 }
 
@@ -61,10 +63,12 @@ export class Finisher {
   readonly finished = new Signal<[Finish]>();
   readonly #timelines: Timelines;
   readonly #writer: MemoryWriter;
+  readonly #memories: Memories;
 
   constructor(core: Core) {
     this.#timelines = core.use(Timelines);
     this.#writer = core.use(MemoryWriter);
+    this.#memories = core.use(Memories);
     core.ledger.onCommitted((headers) => {
       for (const { type, space = '', session = '', target = '', data } of headers) {
         if (type === taskFinished.type)
@@ -104,7 +108,14 @@ export class Finisher {
     const { texts, masked } = await maskFields({ own, attempted, failed, worked, rule });
     const fold = await planFinal(timeline, task);
     const authored: Authored | undefined =
-      texts.own === undefined ? recheck(drafted, fold) : { by: 'agent', text: texts.own, masked };
+      texts.own === undefined
+        ? recheck(drafted, fold)
+        : {
+            by: 'agent',
+            text: texts.own,
+            masked,
+            alsoFrom: quotedIn(this.#memories, place.space, texts.own),
+          };
     const summary = await summariseBranch(tx, timeline, task, authored);
     const tokens = { tokensBefore: recordedTokens(task), tokensAfter: summary.tokensAfter };
 

@@ -8,6 +8,8 @@ import type { Core } from '../core/core.ts';
 import { countInSlices } from '../core/count-in-slices.ts';
 import { maskSecrets } from '../gate/secrets.ts';
 import type { Appended, Transaction } from '../ledger/contract.ts';
+import { Memories } from '../memories/memories.ts';
+import { quotedIn } from '../memories/quotes.ts';
 import type { InSession } from '../sessions/sessions.ts';
 import { Timelines } from '../sessions/timelines.ts';
 
@@ -30,9 +32,11 @@ export async function maskFields<Name extends string>(fields: Partial<Record<Nam
 /** Opens, changes and switches tasks. `Finisher` ends them, and `Timelines.open` shows the tree. */
 export class Tasks {
   readonly #timelines: Timelines;
+  readonly #memories: Memories;
 
   constructor(core: Core) {
     this.#timelines = core.use(Timelines);
+    this.#memories = core.use(Memories);
   }
 
   /** With no `parent` it is a root. */
@@ -46,6 +50,7 @@ export class Tasks {
     return timeline.append(tx, taskOpened, {
       parent,
       trigger,
+      sources: this.#quoted(place, texts),
       tokens: await countInSlices(texts.goal ?? ''),
       data: { subAgent, planned, masked },
       body: texts,
@@ -63,12 +68,18 @@ export class Tasks {
     if (!timeline.requireTask(id).goal) throw purged('task');
     const { texts, masked } = await maskFields(changes);
     if (Object.keys(texts).length === 0) throw invalid('goal', 'send at least one of goal, type and notes.');
-    return timeline.append(tx, taskChanged, { target: id, trigger, data: { masked }, body: texts });
+    const sources = this.#quoted(place, texts);
+    return timeline.append(tx, taskChanged, { target: id, trigger, sources, data: { masked }, body: texts });
   }
 
   async switchTo(tx: Transaction, place: InSession, id: string, trigger: Trigger): Promise<Appended> {
     const timeline = await this.#timelines.open(tx, place);
     timeline.requireTask(id);
     return timeline.append(tx, taskEntered, { target: id, trigger, data: {} });
+  }
+
+  #quoted({ space }: InSession, { goal = '', notes = '' }: TaskContent): string[] | undefined {
+    const quoted = quotedIn(this.#memories, space, `${goal}\n${notes}`);
+    return quoted.length > 0 ? quoted : undefined;
   }
 }
