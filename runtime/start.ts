@@ -1,13 +1,10 @@
 import { resolve } from 'node:path';
 import type { Notice } from '../shared/api/notices.ts';
 import type { RuntimeStatus } from '../shared/api/status.ts';
-import { SignIn } from './actors/sign-in.ts';
-import { startApp } from './app.ts';
 import { Core } from './core/core.ts';
 import { Notices } from './core/notices.ts';
 import { Signal } from './core/signal.ts';
 import { claimFolder } from './folder/folder.ts';
-import { createRouter } from './http/router.ts';
 import { DEFAULT_PORT, listen } from './http/server.ts';
 import { openLedger } from './ledger/open.ts';
 import { browserHost } from './shell/browser-host.ts';
@@ -58,8 +55,17 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
     const server = await listen(options.port ?? DEFAULT_PORT);
     undo.push(() => server.close());
     const host = options.storeHost ?? browserHost(dataDir);
-    const ledger = await openLedger({ dataDir, host, now, notices });
+    const opening = openLedger({ dataDir, host, now, notices });
+    // Most of the code loads only now, while Chromium starts.
+    const loading = Promise.all([
+      import('./app.ts'),
+      import('./http/router.ts'),
+      import('./actors/sign-in.ts'),
+    ]);
+    await Promise.allSettled([opening, loading]);
+    const ledger = await opening;
     undo.push(() => ledger.close());
+    const [{ startApp }, { createRouter }, { SignIn }] = await loading;
     const { url } = server;
     const core = new Core(
       ledger,
