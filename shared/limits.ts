@@ -8,6 +8,7 @@ export const limits = {
   importBytes: 1024 * MiB,
   batchSize: 1000,
   jsonDepth: 64,
+  jsonValues: 100_000,
   taskDepth: 64,
   pendingPerAgent: 10_000,
   pageSize: 500,

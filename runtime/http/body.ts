@@ -3,6 +3,7 @@ import { limits } from '../../shared/limits.ts';
 import { invalid, overLimit } from '../../shared/problem.ts';
 
 const tooBig = () => overLimit('requestBytes', 'body', 'Send it in several requests.');
+const cutOff = () => invalid('body', 'the request was cut off. Send it again.');
 
 function readBytes(request: IncomingMessage): Promise<Buffer> {
   return new Promise((resolve, reject) => {
@@ -16,14 +17,17 @@ function readBytes(request: IncomingMessage): Promise<Buffer> {
       else if (size > 4 * limits.requestBytes) reject(tooBig());
     });
     request.on('end', () => (size > limits.requestBytes ? reject(tooBig()) : resolve(Buffer.concat(chunks))));
-    request.on('error', () => reject(invalid('body', 'the request was cut off. Send it again.')));
+    request.on('error', () => reject(cutOff()));
+    // A client that left while its request waited sends no further event.
+    if (request.destroyed) reject(cutOff());
     if (Number(request.headers['content-length']) > 4 * limits.requestBytes) reject(tooBig());
   });
 }
 
-/** Looks at the bytes, so that nothing deep is ever built. */
-function checkDepth(bytes: Buffer): void {
+/** Looks at the bytes, so that nothing deep is ever built, nor millions of values that would fill the RAM. */
+function checkShape(bytes: Buffer): void {
   let depth = 0;
+  let values = 1;
   let inString = false;
   for (let i = 0; i < bytes.length; i++) {
     const char = bytes[i];
@@ -32,10 +36,13 @@ function checkDepth(bytes: Buffer): void {
       else if (char === 0x22) inString = false;
     } else if (char === 0x22) inString = true;
     else if (char === 0x5d || char === 0x7d) depth--;
-    else if ((char === 0x5b || char === 0x7b) && ++depth > limits.jsonDepth) {
-      throw overLimit('jsonDepth', 'body', 'Nest it less deeply.');
+    else if (char === 0x2c) values++;
+    else if (char === 0x5b || char === 0x7b) {
+      values++;
+      if (++depth > limits.jsonDepth) throw overLimit('jsonDepth', 'body', 'Nest it less deeply.');
     }
   }
+  if (values > limits.jsonValues) throw overLimit('jsonValues', 'body', 'Send it in several requests.');
 }
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
@@ -44,7 +51,7 @@ const utf8 = new TextDecoder('utf-8', { fatal: true });
 export async function readJson(request: IncomingMessage): Promise<unknown> {
   const bytes = await readBytes(request);
   if (bytes.length === 0) return {};
-  checkDepth(bytes);
+  checkShape(bytes);
   try {
     return JSON.parse(utf8.decode(bytes));
   } catch (error) {

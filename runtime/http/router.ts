@@ -15,6 +15,7 @@ import { readJson } from './body.ts';
 import { changeStream } from './events.ts';
 import { readInput } from './input.ts';
 import { inspectorFile } from './inspector.ts';
+import { Lanes } from './lanes.ts';
 import { openApiDocument } from './openapi.ts';
 import { jsonReply, problemReply } from './replies.ts';
 
@@ -38,6 +39,7 @@ export function createRouter(app: App): RequestListener {
   const { host, port } = new URL(core.environment.url);
   const hosts = [host, `localhost:${port}`];
   const mcp = createMcpEdge(app);
+  const lanes = new Lanes();
   const router = new Hono<{ Bindings: HttpBindings }>();
 
   function identify({ headers }: IncomingMessage): Request {
@@ -57,10 +59,12 @@ export function createRouter(app: App): RequestListener {
   });
 
   for (const operation of dispatcher.operations.sort(literalsFirst)) {
-    router.on(operation.method, `/v1${operation.path.replace(/\{(\w+)\}/g, ':$1')}`, async (c) => {
+    router.on(operation.method, `/v1${operation.path.replace(/\{(\w+)\}/g, ':$1')}`, (c) => {
       const request = identify(c.env.incoming);
-      const input = await readInput(operation, c.env.incoming, c.req.param(), c.req.queries());
-      return jsonReply(await dispatcher.run(operation, input, request));
+      return lanes.run(request.actor, c.env.incoming, async () => {
+        const input = await readInput(operation, c.env.incoming, c.req.param(), c.req.queries());
+        return jsonReply(await dispatcher.run(operation, input, request));
+      });
     });
   }
 
@@ -76,9 +80,11 @@ export function createRouter(app: App): RequestListener {
       throw forbidden(`Events are for: ${access.people.join(', ')}.`);
     return changeStream(core);
   });
-  router.all('/mcp', async (c) => {
+  router.all('/mcp', (c) => {
     const { actor } = identify(c.env.incoming);
-    return mcp(c.req.raw, actor, c.req.method === 'POST' ? await readJson(c.env.incoming) : undefined);
+    return lanes.run(actor, c.env.incoming, async () =>
+      mcp(c.req.raw, actor, c.req.method === 'POST' ? await readJson(c.env.incoming) : undefined),
+    );
   });
   router.all('/v1/*', (c) => {
     identify(c.env.incoming);
