@@ -13,7 +13,7 @@ const COUNT = Number(process.argv[2] ?? 100_000);
 const VOCABULARY = 30_000;
 const WIDTH = 384;
 const random = seeded(1);
-const rows = [[`${COUNT} memories of 200 characters`, 'median', '95th percentile']];
+const rows = [[`${COUNT} memories of 200 characters`, 'median', '95th percentile', 'CPU time, mean']];
 
 /** Made-up words, as unevenly common as those of a language. */
 const word = () =>
@@ -30,13 +30,20 @@ function memoryOf(seq) {
 
 async function time(name, runs, work) {
   const times = [];
+  const before = process.cpuUsage();
   for (let run = 0; run < runs; run++) {
     const start = performance.now();
     await work();
     times.push(performance.now() - start);
   }
   times.sort((a, b) => a - b);
-  rows.push([name, ...[0.5, 0.95].map((share) => `${times[Math.floor(share * runs)].toFixed(1)} ms`)]);
+  const { user, system } = process.cpuUsage(before);
+  const figures = [
+    times[Math.floor(0.5 * runs)],
+    times[Math.floor(0.95 * runs)],
+    (user + system) / 1000 / runs,
+  ];
+  rows.push([name, ...figures.map((figure) => `${figure.toFixed(1)} ms`)]);
 }
 
 const memories = Array.from({ length: COUNT }, (_, seq) => memoryOf(seq));
@@ -62,6 +69,8 @@ if (folder) {
   const embedder = await startWorkerEmbedder(folder, new AbortController().signal);
   const embed = async () =>
     (await embedder.embed(['Which hosts does the billing service run on?'], 'query'))[0];
+  // WebAssembly is compiled again, for speed, during its first runs.
+  for (let run = 0; run < 100; run++) await embed();
   await time('Embed a question of eight words', 200, embed);
   await time('Five words, with the model', 200, async () =>
     search({ ...readQuery(words(5), 0), vector: await embed() }, meaning),

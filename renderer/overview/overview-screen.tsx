@@ -48,7 +48,7 @@ function Figures() {
   return (
     <Screen
       title="Overview"
-      detail={<Scope />}
+      detail={!params.memory && <Scope />}
       actions={
         <Segmented
           label="Period"

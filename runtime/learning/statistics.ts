@@ -7,7 +7,7 @@ const FEWEST_RUNS = 5;
 const NEGLIGIBLE = 0.2;
 
 /** Wilson's score interval, which stays sound with few runs and at 0% and 100%. */
-export function rateOf({ runs, successes }: Tally): Estimate | undefined {
+function rateOf({ runs, successes }: Tally): Estimate | undefined {
   if (runs === 0) return undefined;
   const value = successes / runs;
   const pull = Z ** 2 / runs;
