@@ -179,6 +179,18 @@ test('a write never waits for its vector, and one that is purged or pending mean
   expect((await app.owner.get('/embeddings')).indexed).toBe(MEMORIES.length + 1);
 });
 
+test('a text that an endpoint fails on holds up no other', async () => {
+  const server = await mockServer((request, response) =>
+    request.body.input.includes(MEMORIES[2])
+      ? void response.writeHead(500).end('too long')
+      : embeddingsOf(request),
+  );
+  await choose({ source: 'endpoint', baseUrl: server.url, model: 'picky' });
+  await indexed(app);
+  expect(await find('dog')).toEqual([MEMORIES[1]]);
+  expect((await find('invoices'))[0]).toBe(MEMORIES[2]);
+});
+
 test('while an endpoint is down words serve, and meaning comes back by itself', async () => {
   let isDown = false;
   const server = await mockServer((request, response) =>

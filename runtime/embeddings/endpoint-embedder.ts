@@ -47,7 +47,11 @@ export function endpointEmbedder({ baseUrl, model, apiKey }: Endpoint, signal: A
 
   async function embed(texts: readonly string[], purpose: Purpose): Promise<(Float32Array | undefined)[]> {
     const { status, json } = await post(texts, purpose);
-    if (REFUSED_INPUT.includes(status)) {
+    // Some servers answer 500 to a text that is too long, which shows if they take a short one.
+    if (
+      REFUSED_INPUT.includes(status) ||
+      (status === 500 && (await post(['test'], purpose)).status === 200)
+    ) {
       // One text that it refuses must not hold up the others.
       if (texts.length === 1) return [undefined];
       const vectors = [];

@@ -31,6 +31,7 @@ export class ModelRun {
   #wake = () => {};
   #queryFault: unknown;
   #announcedAt = 0;
+  #retryMs = RETRY_MS.first;
 
   /** It begins once `after` has ended, so that two models never write the cache at once. */
   constructor(
@@ -67,14 +68,14 @@ export class ModelRun {
 
   async #live(): Promise<void> {
     const { signal } = this.#abort;
-    for (let wait = RETRY_MS.first; !signal.aborted; wait = Math.min(2 * wait, RETRY_MS.most)) {
+    while (!signal.aborted) {
       try {
         await this.#load();
-        wait = RETRY_MS.first;
         await this.#keepUp();
       } catch (error) {
         if (signal.aborted || !this.#fail(error)) break;
-        await pause(wait, undefined, { signal }).catch(() => undefined);
+        await pause(this.#retryMs, undefined, { signal }).catch(() => undefined);
+        this.#retryMs = Math.min(2 * this.#retryMs, RETRY_MS.most);
       }
     }
     await this.index?.save(true);
@@ -122,6 +123,7 @@ export class ModelRun {
     while (index && !this.#abort.signal.aborted) {
       if (this.#queryFault) throw this.#queryFault;
       if (index.pending === 0) {
+        this.#retryMs = RETRY_MS.first;
         await new Promise<void>((resolve) => {
           this.#wake = resolve;
         });

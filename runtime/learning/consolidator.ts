@@ -11,7 +11,7 @@ import type { JobControl } from '../core/jobs.ts';
 import type { Transaction } from '../ledger/contract.ts';
 import { Guards } from '../memories/guards.ts';
 import { Memories } from '../memories/memories.ts';
-import { inService, type Memory, UNREADABLE, type Version } from '../memories/memory.ts';
+import { inService, type Memory, statusOf, UNREADABLE, type Version } from '../memories/memory.ts';
 import { MemoryWriter } from '../memories/writer.ts';
 import { Model } from '../model/model.ts';
 import { textAttribute } from '../recall/space-index.ts';
@@ -74,19 +74,30 @@ export class Consolidator {
     return result;
   }
 
-  /** An approved rule stands for its episodes from then on. One that a person pinned or restored stays. */
-  archiveEvidence(tx: Transaction, rule: Memory): void {
-    if (!isLearned(rule) || !inService(rule)) return;
+  /**
+   * An approved rule stands for its episodes, and they come back if the approval is undone. An episode that
+   * a person has pinned, archived or restored is left as it is.
+   */
+  settleEvidence(tx: Transaction, rule: Memory): void {
+    const archive = inService(rule) !== undefined;
+    if (!archive && rule.current) return;
+    const { index } = this.core.ledger;
     for (const id of rule.versions[0].sources) {
       const episode = this.#memories.get(id);
-      const version = episode && inService(episode)?.version;
-      if (!version || episode.pinned) continue;
-      if (this.core.ledger.index.count({ about: id, types: [memoryRestored.type] }) > 0) continue;
-      tx.append(memoryArchived, {
+      if (!episode?.current || episode.pinned || statusOf(episode) !== (archive ? 'active' : 'archived'))
+        continue;
+      const [last] = index.select(
+        { about: id, types: [memoryArchived.type, memoryRestored.type] },
+        { limit: 1, newestFirst: true },
+      );
+      const isOurs = last === undefined ? archive : index.entry(last)?.trigger === 'consolidation';
+      if (!isOurs) continue;
+      const data = { version: episode.current.version };
+      tx.append(archive ? memoryArchived : memoryRestored, {
         target: id,
         space: rule.space,
         trigger: 'consolidation',
-        data: { version },
+        data,
       });
     }
   }

@@ -67,6 +67,15 @@ function fromProse(text: string): Partial<Incident> {
   return { failure: join(clauses.slice(start, end)), fix: NO_FIX.test(fix) ? undefined : fix };
 }
 
+/** Of steps drawn from turns ("call → result; …"), the fix is those before the failed call is made again. */
+function untilRetry(fix: string, failure: string): string {
+  const steps = fix.split('; ');
+  const retry = steps.findIndex(
+    (step) => step.includes(' → ') && failure.includes(`${step.split(' → ')[0]} → `),
+  );
+  return retry > 0 ? steps.slice(0, retry).join('; ') : fix;
+}
+
 /** How the episode's task ended, if it says. */
 export function outcomeOf(episode: Version): 'success' | 'failure' | undefined {
   const start = episode.content.text.slice(0, MOST_CHARACTERS.text);
@@ -85,5 +94,6 @@ export function incidentOf(episode: Version): Incident | undefined {
   const part = (one: string | undefined) => one?.trim().slice(0, MOST_CHARACTERS.part) || undefined;
   const wentWrong = part(failure ?? told.failure);
   if (!wentWrong) return undefined;
-  return { failure: wentWrong, fix: outcomeOf(episode) === 'failure' ? undefined : part(fix ?? told.fix) };
+  const putRight = outcomeOf(episode) === 'failure' ? undefined : (fix ?? told.fix);
+  return { failure: wentWrong, fix: part(putRight && untilRetry(putRight, wentWrong)) };
 }

@@ -68,6 +68,10 @@ test('an approved rule is served in place of its episodes, which a person can st
   });
   expect((await recalled(agent, 'disk space')).sort()).toEqual(ids.toSorted());
 
+  const { receipt } = await owner.post(`/memories/${id}/approve`, { version: 1 });
+  await expect.poll(() => recalled(agent, 'disk space')).toHaveLength(2);
+  await owner.post('/review/undo', { receipts: [receipt] });
+  await expect.poll(async () => (await recalled(agent, 'disk space')).sort()).toEqual(ids.toSorted());
   await owner.post(`/memories/${id}/approve`, { version: 1 });
   await expect.poll(async () => (await recalled(agent, 'disk space')).sort()).toEqual([id, ids[3]].sort());
   expect(

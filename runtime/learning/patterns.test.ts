@@ -16,6 +16,11 @@ test.each([
   ['Login timed out, so I renewed the session.', 'Login timed out', 'renewed the session'],
   ['Fixed the failing import by pinning numpy.', 'the failing import', 'pinning numpy'],
   ['Pinning numpy fixed the import error.', 'the import error', 'Pinning numpy'],
+  [
+    'Failed: npm test → no module\nWorked: prisma generate → ok; npm test → passed; Done.',
+    'npm test → no module',
+    'prisma generate → ok',
+  ],
   ['Problem: 磁盘空间不足\nFix: 清理旧日志', '磁盘空间不足', '清理旧日志'],
   ['The upload was refused. Tried twice more and gave up.', 'The upload was refused', undefined],
 ])('"%s" tells a failure and its fix', (text, failure, fix) => {

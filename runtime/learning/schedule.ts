@@ -1,7 +1,6 @@
 import type { ConsolidationCause } from '../../shared/api/learning.ts';
 import { Problem } from '../../shared/problem.ts';
 import { consolidationRan } from '../../shared/receipts/learning.ts';
-import { memoryApproved } from '../../shared/receipts/memories.ts';
 import type { Header } from '../../shared/receipts/receipt.ts';
 import { taskFinished } from '../../shared/receipts/tasks.ts';
 import type { Core } from '../core/core.ts';
@@ -61,9 +60,9 @@ export class Schedule {
   }
 
   #follow(headers: readonly Header[]): void {
-    for (const { type, space = '', target = '' } of headers) {
+    for (const { type, seq, space = '', target = '' } of headers) {
       if (type === taskFinished.type && this.tasksToGo(space) === 0) this.#run(space, 'tasks');
-      if (type === memoryApproved.type) this.#archiveEvidence(target);
+      this.#settleEvidence(target, seq);
     }
     // A timer stands still while the machine sleeps.
     if (this.core.now() - this.#sweptAt > HOUR_MS) this.#sweep();
@@ -74,7 +73,7 @@ export class Schedule {
     this.#sweptAt = this.core.now();
     const spaces = new Map<string, { count: number; oldestAt: number; newestSeq: number }>();
     for (const memory of this.#memories.all()) {
-      if (memory.kind === 'rule') this.#archiveEvidence(memory.id);
+      if (memory.kind === 'rule') this.#settleEvidence(memory.id);
       const episode = memory.kind === 'episode' ? inService(memory) : undefined;
       if (!episode) continue;
       const { count = 0, oldestAt = episode.at } = spaces.get(memory.space) ?? {};
@@ -92,10 +91,11 @@ export class Schedule {
     this.#once(space, () => this.#consolidator.run(space, cause, this.#write, this.#abort.signal));
   }
 
-  #archiveEvidence(id: string): void {
+  /** `seq` tells one change to the rule from the next, each of which must be followed. */
+  #settleEvidence(id: string, seq = 0): void {
     const rule = this.#memories.get(id);
-    if (rule && isLearned(rule) && inService(rule)) {
-      this.#once(id, () => this.#write((tx) => this.#consolidator.archiveEvidence(tx, rule)));
+    if (rule && isLearned(rule)) {
+      this.#once(`${id} ${seq}`, () => this.#write((tx) => this.#consolidator.settleEvidence(tx, rule)));
     }
   }
 

@@ -36,8 +36,12 @@ export function runTrial({
     let wasEnded = false;
     function end() {
       wasEnded = true;
-      if (HAS_GROUPS && child.pid) process.kill(-child.pid, 'SIGKILL');
-      else child.kill('SIGKILL');
+      try {
+        if (HAS_GROUPS && child.pid) process.kill(-child.pid, 'SIGKILL');
+        else child.kill('SIGKILL');
+      } catch {
+        // It ended by itself just now, and its exit is on the way.
+      }
     }
     const timer = setTimeout(end, timeoutMs);
     signal.addEventListener('abort', end);

@@ -45,12 +45,14 @@ export class Bm25 {
   readonly #terms = new Map<string, number>();
   #heads = new Uint32Array(0);
   #placed = 0;
-  /** A document's number and the term's count in it. Posting 0 ends every chain. */
+  /**
+   * Two numbers for each, side by side to spare a cache miss: a document's number with the term's count in it,
+   * and where the next posting of the chain starts. Posting 0 ends every chain.
+   */
   #postings = new Uint32Array(0);
-  #next = new Uint32Array(0);
-  #used = 1;
+  #used = 2;
   /** The first posting of the document that is being added. */
-  #first = 1;
+  #first = 2;
   /** 0 for a removed document. */
   #lengths = new Uint32Array(0);
   #numbered = 0;
@@ -71,8 +73,7 @@ export class Bm25 {
     this.#lengths[document] = length;
     this.#totalLength += length;
     this.#live += 1;
-    this.#postings = withRoom(this.#postings, this.#used + terms.length + labels.length);
-    this.#next = withRoom(this.#next, this.#postings.length);
+    this.#postings = withRoom(this.#postings, this.#used + 2 * (terms.length + labels.length));
     this.#first = this.#used;
     for (const term of terms) this.#post(term, document);
     for (const label of labels) this.#post(label, document);
@@ -95,16 +96,16 @@ export class Bm25 {
       if (place === undefined) continue;
       let last = 0;
       for (let posting = this.#headOf(term); posting !== 0; ) {
-        const next = this.#next[posting] ?? 0;
-        this.#next[posting] = 0;
+        const next = this.#postings[posting + 1] ?? 0;
+        this.#postings[posting + 1] = 0;
         if (this.#lengths[this.#documentOf(posting)]) {
-          this.#next[last] = posting;
+          this.#postings[last + 1] = posting;
           last = posting;
         } else this.#postings[posting] = 0;
         posting = next;
       }
       // Posting 0 stood in for the head while the chain was linked again.
-      this.#heads[place] = last && (this.#next[0] ?? 0);
+      this.#heads[place] = last && (this.#postings[1] ?? 0);
       if (last === 0) this.#terms.delete(term);
     }
   }
@@ -116,7 +117,7 @@ export class Bm25 {
 
   /** The documents that have a term or label, newest first. */
   *documentsWith(term: string): Generator<number> {
-    for (let posting = this.#headOf(term); posting !== 0; posting = this.#next[posting] ?? 0) {
+    for (let posting = this.#headOf(term); posting !== 0; posting = this.#postings[posting + 1] ?? 0) {
       if (this.#lengths[this.#documentOf(posting)]) yield this.#documentOf(posting);
     }
   }
@@ -149,9 +150,9 @@ export class Bm25 {
   }
 
   #collect(term: string, into: Uint32Array): number {
-    const [postings, next, lengths] = [this.#postings, this.#next, this.#lengths];
+    const [postings, lengths] = [this.#postings, this.#lengths];
     let found = 0;
-    for (let posting = this.#headOf(term); posting !== 0; posting = next[posting] ?? 0) {
+    for (let posting = this.#headOf(term); posting !== 0; posting = postings[posting + 1] ?? 0) {
       const match = postings[posting] ?? 0;
       if (lengths[match >>> COUNT_BITS]) into[found++] = match;
     }
@@ -182,9 +183,10 @@ export class Bm25 {
       if ((match & MOST_REPEATS) < MOST_REPEATS) this.#postings[head] = match + 1;
       return;
     }
-    const posting = this.#used++;
+    const posting = this.#used;
+    this.#used += 2;
     this.#postings[posting] = (document << COUNT_BITS) | 1;
-    this.#next[posting] = head;
+    this.#postings[posting + 1] = head;
     this.#heads[place] = posting;
   }
 }
