@@ -1,3 +1,6 @@
+import { onTestFinished } from 'vitest';
+import { equip, startToolServer } from './tool-server.ts';
+
 /**
  * Who may use each route and tool, written apart from the operations so that a change to one is noticed.
  * `owner` may use everything, and is left out of the keys.
@@ -72,7 +75,7 @@ export const ROUTES_FOR_AGENTS = {
   ],
   'POST /procedures': [WRITERS, ({ space }) => ({ space, code: PROCEDURE })],
   'POST /procedures/run': ['', ({ space }) => ({ space, procedure: 'job' })],
-  'POST /tasks/{id}/crystallise': [WRITERS, ({ task }) => ({ id: task })],
+  'POST /tasks/{id}/crystallise': [WRITERS, ({ explored }) => ({ id: explored })],
   'POST /volumes/available': [ALL, ({ space }) => ({ space })],
   'POST /volumes/mount': [WRITERS, ({ space, session }) => ({ space, session, volume: 'shelf' })],
   'POST /volumes/unmount': [WRITERS, ({ space, session }) => ({ space, session, volume: 'shelf' })],
@@ -119,19 +122,34 @@ export const TOOLS = {
   call_tool: ['POST /tools/call'],
   save_procedure: ['POST /procedures'],
   run_procedure: ['POST /procedures/run'],
-  volume: ['POST /volumes/available'],
+  volume: ['POST /volumes/available', ({ space, session }) => ({ space, session, action: 'list' })],
   compact: ['POST /compactions'],
 };
 
 export const SECRET = 'heron';
 
+/** A tool, a procedure, a mounted volume and a finished task. Only the spaces named for their routes need them. */
+async function furnishTools(agent, app, place) {
+  const { space } = place;
+  const upstream = await startToolServer();
+  onTestFinished(upstream.close);
+  await equip(app, agent, upstream);
+  await app.owner.post('/memories', { space, kind: 'procedure', path: '/shelf/job', text: PROCEDURE });
+  await agent.post('/volumes/mount', { ...place, volume: 'shelf' });
+  const { id } = await agent.post('/tasks', { ...place, goal: `Find the ${SECRET} service` });
+  await agent.post('/tools/call', { ...place, tool: 'ops.find_service', arguments: { name: 'search' } });
+  await agent.post(`/tasks/${id}/finish`, { outcome: 'success' });
+  return id;
+}
+
 /** One of each thing, made by an agent in its own space. All hold `SECRET`. */
-export async function furnish(agent) {
+export async function furnish(agent, app) {
   const { space } = agent;
   const place = { space, session: 'run' };
   const remember = async (text, kind = 'fact') =>
     (await agent.post('/memories', { ...place, text, kind })).id;
   const say = async (text) => (await agent.post('/turns', { ...place, role: 'user', text })).id;
+  const explored = /tool|procedure|crystallise|volume/.test(space) && (await furnishTools(agent, app, place));
   const task = (await agent.post('/tasks', { ...place, goal: `Open the ${SECRET} vault` })).id;
   const [turn, memory, archived, proposal] = await Promise.all([
     say(`The vault is called ${SECRET}.`),
@@ -144,5 +162,5 @@ export async function furnish(agent) {
     agent.post(`/memories/${archived}/archive`, { version: 1 }),
   ]);
   await say(`Ask the ${SECRET} again.`);
-  return { ...place, task, turn, memory, archived, proposal, summary: summary.id };
+  return { ...place, explored, task, turn, memory, archived, proposal, summary: summary.id };
 }

@@ -1,7 +1,10 @@
+import { Trace } from '../../shared/api/procedures.ts';
+import { forbidden } from '../../shared/problem.ts';
+import { isAgent } from '../actors/actor.ts';
 import { Contexts } from '../context/contexts.ts';
 import type { Core } from '../core/core.ts';
 import { Guards } from '../memories/guards.ts';
-import { inService } from '../memories/memory.ts';
+import { inService, isPersonId } from '../memories/memory.ts';
 import { Catalogue } from '../tools/catalogue.ts';
 import { Finder } from '../tools/finder.ts';
 import { type Procedure, Procedures, procedureOf, RELEARN, signatureRange } from './procedures.ts';
@@ -11,7 +14,7 @@ export function offerProcedures(core: Core): void {
   const procedures = core.use(Procedures);
   const catalogue = core.use(Catalogue);
 
-  const mayRun = (actor: string, { memory, tools }: Procedure) =>
+  const mayRun = (actor: string, { memory, tools }: Pick<Procedure, 'memory' | 'tools'>) =>
     tools.every((name) => {
       const tool = catalogue.named(memory.space, name);
       return tool !== undefined && catalogue.mayCall(actor, tool);
@@ -36,6 +39,16 @@ export function offerProcedures(core: Core): void {
   );
 
   core.use(Guards).add({
+    // A trace holds what its tools returned.
+    forbids(actor, memory) {
+      if (isPersonId(actor) || !procedures.isTrace(memory)) return false;
+      const steps = Trace.safeParse(memory.versions[0].content.attributes?.trace).data?.steps ?? [];
+      return !mayRun(actor, { memory, tools: steps.map(({ tool }) => tool) });
+    },
+    checkWrite({ actor, memory }) {
+      if (!actor || !isAgent(actor) || !memory || !procedures.isTrace(memory)) return undefined;
+      throw forbidden('This memory is the trace of a run, which no agent can change.');
+    },
     hides({ actor }, memory) {
       const procedure = procedureOf(memory);
       return procedure !== undefined && actor !== undefined && !mayRun(actor, procedure);

@@ -78,6 +78,12 @@ describe('procedures', () => {
     expect(replayed).toEqual(upstream.calls.splice(0));
     expect((await owner.get(`/memories/${replay.episode}`)).attributes.trace.steps).toHaveLength(5);
 
+    const stranger = await app.agent(undefined, [space]);
+    await expect(stranger.get(`/memories/${replay.episode}`)).rejects.toMatchObject({ status: 404 });
+    await expect(
+      agent.patch(`/memories/${replay.episode}`, { version: 1, text: 'Other.' }),
+    ).rejects.toMatchObject({ status: 403 });
+
     const callsOf = (name) => upstream.calls.splice(0).filter((call) => call.tool === name).length;
     upstream.faults.push({ tool: 'latest_build', status: 503 });
     expect(await run('release', args)).toMatchObject({ status: 'success' });
@@ -157,6 +163,11 @@ describe('procedures', () => {
     expect(await run('refused')).toMatchObject({ status: 'failure', failure: { cause: 'error', step: 1 } });
 
     await write('hangs', 'await call("ops.deploy");', 'ops.deploy');
+    upstream.faults.push({ tool: 'deploy', status: 'hang' });
+    expect(await run('hangs', {}, { seconds: 1 })).toMatchObject({
+      failure: { cause: 'timeout', step: 1 },
+      note: expect.stringContaining('check whether it took effect'),
+    });
     upstream.faults.push({ tool: 'deploy', status: 'hang' });
     await owner.patch(`/tool-servers/${server}`, { timeoutSeconds: 1 });
     expect(await run('hangs')).toMatchObject({ status: 'failure', failure: { cause: 'timeout' } });

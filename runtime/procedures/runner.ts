@@ -1,14 +1,16 @@
 import type { OutputOf, ParsedOf } from '../../shared/api/operation.ts';
-import type { Failure, runProcedure, Trace } from '../../shared/api/procedures.ts';
+import type { runProcedure, Trace } from '../../shared/api/procedures.ts';
 import type { Arguments } from '../../shared/api/tools.ts';
 import { invalid, notFound, Problem, purged } from '../../shared/problem.ts';
 import { sortOf } from '../../shared/procedure-header.ts';
+import type { MemoryContent } from '../../shared/receipts/memories.ts';
 import { procedureRan } from '../../shared/receipts/procedures.ts';
 import { type Actor, requireActive } from '../actors/actor.ts';
 import { recordCall } from '../calls/record.ts';
 import type { Core } from '../core/core.ts';
 import type { Caller } from '../core/handler.ts';
 import { countTokens } from '../core/tokens.ts';
+import { maskContent } from '../gate/mask-content.ts';
 import type { Transaction } from '../ledger/contract.ts';
 import { Guards } from '../memories/guards.ts';
 import { Memories } from '../memories/memories.ts';
@@ -157,13 +159,13 @@ export class Runner {
     const step = { tool: `procedure ${procedure.name}`, text: advice ?? asText(result), task: where.task };
     const turn = await prepareStep({ ...step, error: failure !== undefined }, input.arguments);
     const tokens = tokensOf(procedure, trace);
+    // Masked here, since a secret that the gate found would send every such run to review.
+    const { content } = await maskContent(episodeOf(procedure, trace, failure));
 
     // The steps have happened, so they are recorded even if the agent was suspended meanwhile.
     const recorded = await this.core.ledger.write(origin, async (tx) => {
       const { task, ...place } = where;
-      const episode = isPurged()
-        ? undefined
-        : await this.#keepTrace(tx, actor, where, procedure, trace, failure);
+      const episode = isPurged() ? undefined : await this.#keepTrace(tx, actor, where, procedure, content);
       const tool = this.#catalogue.named(place.space, failure?.tool ?? '')?.memory.id;
       const outcome = {
         cause: failure?.cause,
@@ -194,10 +196,8 @@ export class Runner {
     actor: Actor,
     where: Where,
     procedure: Procedure,
-    trace: Trace,
-    failure?: Failure,
+    content: MemoryContent,
   ) {
-    const content = episodeOf(procedure, trace, failure);
     const from = { ...where, actor: undefined, trigger: ownTrigger(actor), sources: [procedure.memory.id] };
     try {
       return (await this.#writer.write(tx, { ...from, kind: 'episode', content, untrusted: true })).id;

@@ -69,8 +69,8 @@ export class Sandbox {
       computeMs -= performance.now() - started;
       if (!('tool' in reply)) return reply;
       const answer = await call(reply.tool, reply.args, deadline);
-      deadline.throwIfAborted();
       if ('failure' in answer) return answer;
+      deadline.throwIfAborted();
       message = 'error' in answer ? answer : { json: JSON.stringify(answer.result ?? null) };
     }
   }
