@@ -10,7 +10,8 @@ export interface Searchable {
   readonly queries: readonly string[];
 }
 
-export const WEIGHT = { words: 1, pieces: 1, queries: 1, details: 0.3, meaning: 20 };
+/** Beside the words of a name and description. With a model, `literal` scales all that matches by spelling. */
+const WEIGHT = { pieces: 0.5, details: 0.3, queries: 1, meaning: 22, literal: 0.25 };
 const PIECE = 4;
 
 /** Names run words together (`airqualityforecast`), and a need is seldom put in a description's own word forms. */
@@ -48,11 +49,10 @@ export class ToolRanking {
     const queries = this.#queries.match(terms).scores;
     return Array.from(words, (score, position) => {
       const literal =
-        WEIGHT.words * score +
-        WEIGHT.pieces * (pieces.scores[position] ?? 0) +
-        WEIGHT.details * (details[position] ?? 0) +
-        WEIGHT.queries * (queries[position] ?? 0);
-      return literal + WEIGHT.meaning * Math.max(0, likeness(position) ?? 0);
+        score + WEIGHT.pieces * (pieces.scores[position] ?? 0) + WEIGHT.details * (details[position] ?? 0);
+      const meaning = likeness(position);
+      const own = meaning === undefined ? literal : WEIGHT.literal * literal + WEIGHT.meaning * meaning;
+      return own + WEIGHT.queries * (queries[position] ?? 0);
     });
   }
 }
