@@ -10,7 +10,7 @@ export interface Incident {
 const MOST_CHARACTERS = { text: 4000, part: 400 };
 
 const FAILURE =
-  /\b(?:fail\w*|\w*errors?|errored|\w*exception|crash\w*|died|dies|broke|broken|abort\w*|denied|refus\w*|reject\w*|timed? ?out|timeouts?|hung|hangs?|stuck|stall\w*|expired|missing|invalid|unable|cannot|(?:can|could|would|did|won|does)(?:n?['’]t| not)|not found|in use|(?:is|was) full|no such|no space|out of|exceed\w*|killed|blocked|conflict\w*|mismatch\w*|too many|throttl\w*|rate.?limit\w*|unauthori[sz]ed|forbidden|insufficient|unreachable|unavailable|deadlock\w*|panic\w*|threw|corrupt\w*|(?:http|status|returned|got|a|with) [45]\d\d)\b/i;
+  /\b(?:fail\w*|\w*errors?|errored|\w*exception|crash\w*|died|dies|broke|broken|abort\w*|denied|refus\w*|reject\w*|timed? ?out|timeouts?|hung|hangs?|stuck|stall\w*|expired|missing|invalid|unable|cannot|(?:can|could|would|did|won|does)(?:n?['’]t| not)|not found|in use|(?:is|was) full|no such|no space|out of|exceed\w*|killed|blocked|conflict\w*|mismatch\w*|too many|throttl\w*|rate.?limit(?:s|ed)?|unauthori[sz]ed|forbidden|insufficient|unreachable|unavailable|deadlock\w*|panic\w*|threw|corrupt\w*|(?:http|status|returned|got|a|with) [45]\d\d)\b/i;
 const ERROR_CODE = /\bE(?:CONN|NO|ACC|PERM|ADDR|TIME|RES|INTEG|BUSY|EXIST|MFILE|PIPE)[A-Z]*\b/;
 const NO_FAILURE = /\b(?:no|without|zero|0) (?:any )?(?:errors?|failures?|problems?|issues?)\b/gi;
 const FIX =

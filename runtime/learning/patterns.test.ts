@@ -29,6 +29,7 @@ test.each([
 
 test.each([
   'Deployed with no errors.',
+  'Shipped the rate limiter. Merged.',
   'Task: Fix the crash in search\nOutcome: success\nWorked: edited a file',
 ])('"%s" tells no failure', (text) => expect(read(text)).toBeUndefined());
 
@@ -59,6 +60,25 @@ test('three alike make a rule without their particulars; two, or three among mor
   );
   expect(await findPatterns(alike.slice(1))).toEqual([]);
   expect(await findPatterns([...alike, ...alike.map(({ failure }) => ({ failure }))])).toEqual([]);
+});
+
+test('stock fixes that follow unrelated failures by chance make next to no rules', async () => {
+  const lists = [
+    'invoice export|dashboard|login page|webhook|cron job|CSV parser|cache layer|image resize|PDF report',
+    'billing|search|auth|mailer|gateway|reports',
+    'a null pointer|a typo|the wrong time zone|a missing font|a circular import|a bad regex|a stale snapshot|currency rounding|a flaky mock|CORS',
+    'added a guard|corrected the config|rewrote the helper|asked the owner|reverted the commit|updated the fixture|pinned the version|split the module',
+  ].map((list) => list.split('|'));
+  const found = [];
+  for (let seed = 1; seed <= 10; seed++) {
+    const random = seeded(seed);
+    const incidents = Array.from({ length: 60 }, () => {
+      const [part, service, cause, fix] = lists.map((list) => list[Math.floor(random() * list.length)]);
+      return { failure: `The ${part} of ${service} failed on ${cause}`, fix };
+    });
+    found.push(...(await findPatterns(incidents)));
+  }
+  expect(found.length).toBeLessThanOrEqual(2);
 });
 
 test("the interval is that of Newcombe's worked example", () => {

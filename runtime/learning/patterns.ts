@@ -23,11 +23,13 @@ interface Reading<Item> {
 
 const FEWEST_EPISODES = 3;
 /** Likenesses, from 0 to 1. */
-const ALIKE = { closely: 0.3, loosely: 0.15, toCentre: 0.5, toMember: 0.6 };
+const ALIKE = { closely: 0.3, loosely: 0.15, toCentre: 0.5, toMember: 0.6, inWording: 0.8 };
 /** The share of a failure's occurrences that the fix must have put right. */
 const LEAST_SHARE = 0.5;
 /** The same, for a fix that mostly follows other failures. */
 const LEAST_SHARE_OF_COMMON_FIX = 0.75;
+/** The share of a pattern's episodes that must plainly tell of its one failure. */
+const LEAST_SHARE_OF_TELLING = 0.7;
 
 function unit(weights: Iterable<readonly [string, number]>): Profile {
   const entries = [...weights];
@@ -101,6 +103,24 @@ function hasCommonFix(group: readonly Sides[]): boolean {
   return failure.length > 0 && common('fix').some((term) => !failure.includes(term));
 }
 
+/**
+ * A stock fix, such as reverting a commit, follows failures that share no more than a service's name. One failure
+ * is told in nearly the same words each time, or else with words that are seldom used of any other.
+ */
+function isOneFailure(group: readonly Sides[], all: readonly Sides[]): boolean {
+  const termsIn = (some: readonly Sides[]) => countTerms(some.map(({ failure }) => failure.keys()));
+  const [within, overall] = [termsIn(group), termsIn(all)];
+  const isOwn = (term: string) => {
+    const count = within.get(term) ?? 0;
+    return count >= FEWEST_EPISODES && count > LEAST_SHARE * (overall.get(term) ?? 0);
+  };
+  const centre = centreOf(group).failure;
+  const telling = group.filter(
+    ({ failure }) => cosine(failure, centre) >= ALIKE.inWording || [...failure.keys()].some(isOwn),
+  );
+  return telling.length > LEAST_SHARE_OF_TELLING * group.length;
+}
+
 /** How many incidents are in the group, or like it on one side. */
 function reach(group: readonly Sides[], all: readonly Sides[], side: keyof Sides): number {
   const centre = centreOf(group)[side];
@@ -121,7 +141,7 @@ function patternOf<Item>(
   group: readonly Reading<Item>[],
   all: readonly Reading<Item>[],
 ): Pattern<Item> | undefined {
-  if (!hasCommonFix(group)) return undefined;
+  if (!hasCommonFix(group) || !isOneFailure(group, all)) return undefined;
   const occurrences = reach(group, all, 'failure');
   const share = group.length / occurrences;
   const isOwnFix = group.length > LEAST_SHARE * reach(group, all, 'fix');
