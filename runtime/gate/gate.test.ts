@@ -190,6 +190,17 @@ test("secrets are masked in every field, a person's too, and hold an agent's wri
   }
 });
 
+test("a secret in a reviewer's reason reaches no agent", async () => {
+  const agent = await writer();
+  const reason = 'No: DB_PASSWORD=swordfish has changed';
+  await decide('reject', await agent.write('Log in first', { kind: 'rule' }), { reason });
+  const { id, version } = await agent.write('Log out last', { kind: 'rule' });
+  await owner.post('/review/decisions', { decision: 'reject', rows: [{ id, version }], reason });
+
+  const masked = { reason: 'No: DB_PASSWORD=[masked password] has changed' };
+  expect((await agent.get('/proposals')).items).toMatchObject([masked, masked]);
+});
+
 test('what derives from a tool result is untrusted until approved, and that alone holds nothing', async () => {
   const agent = await writer();
   const task = await agent.task({ session: 'run', goal: 'Read the page' });

@@ -34,3 +34,8 @@ export async function maskSecrets(text: string): Promise<{ text: string; labels:
   parts.push(text.slice(position));
   return { text: parts.join(''), labels: [...new Set(secrets.map(({ label }) => label))] };
 }
+
+/** A reason is stored, and a reviewer's is passed on to the agent, so it is masked like any other text. */
+export async function withMaskedReason<Input extends { reason?: string }>(input: Input): Promise<Input> {
+  return input.reason === undefined ? input : { ...input, reason: (await maskSecrets(input.reason)).text };
+}

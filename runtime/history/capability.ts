@@ -10,6 +10,7 @@ import { invalid, Problem } from '../../shared/problem.ts';
 import { excerpt } from '../../shared/text.ts';
 import type { Core } from '../core/core.ts';
 import { type Capability, handle } from '../core/handler.ts';
+import { withMaskedReason } from '../gate/secrets.ts';
 import { Spaces } from '../spaces/spaces.ts';
 import { differences, Past } from './past.ts';
 import type { Step } from './rollback-plan.ts';
@@ -52,8 +53,9 @@ export default function historyCapability(core: Core): Capability {
         return { ...paginate(steps, input, stepView), plan: planName(steps), count: changes(steps) };
       }),
 
-      handle(rollBack, ({ scope, plan, reason }, { actor, answer }) =>
+      handle(rollBack, (input, { actor, answer }) =>
         answer(async (tx) => {
+          const { scope, plan, reason } = await withMaskedReason(input);
           const steps = rollbacks.plan(actor, scope);
           if (plan !== undefined && plan !== planName(steps)) {
             throw new Problem(

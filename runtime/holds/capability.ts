@@ -5,6 +5,7 @@ import { holdPlaced, holdReleased } from '../../shared/receipts/holds.ts';
 import { Actors } from '../actors/actors.ts';
 import type { Core } from '../core/core.ts';
 import { type Capability, handle } from '../core/handler.ts';
+import { withMaskedReason } from '../gate/secrets.ts';
 import { Scopes } from '../purge/scope.ts';
 import { Sessions } from '../sessions/sessions.ts';
 import { Spaces } from '../spaces/spaces.ts';
@@ -48,8 +49,9 @@ export default function holdsCapability(core: Core): Capability {
         }),
       ),
       handle(listHolds, (paging) => paginate(holds.all(), paging, view)),
-      handle(releaseHold, ({ id, reason }, { answer }) =>
-        answer((tx) => {
+      handle(releaseHold, (input, { answer }) =>
+        answer(async (tx) => {
+          const { id, reason } = await withMaskedReason(input);
           const hold = holds.get(id);
           if (!hold) throw notFound('hold in force');
           const { space } = hold.conditions;

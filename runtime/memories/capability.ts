@@ -4,6 +4,7 @@ import { type Actor, isAgent } from '../actors/actor.ts';
 import { recordCall } from '../calls/record.ts';
 import type { Core } from '../core/core.ts';
 import { type Capability, handle } from '../core/handler.ts';
+import { withMaskedReason } from '../gate/secrets.ts';
 import type { Transaction } from '../ledger/contract.ts';
 import { Spaces } from '../spaces/spaces.ts';
 import { filterMemories, foldersBelow } from './browse.ts';
@@ -49,22 +50,22 @@ export default function memoriesCapability(core: Core): Capability {
       ),
       handle(api.editMemory, (input, { actor, answer }) => answer((tx) => edits.edit(tx, actor, input))),
       handle(api.approveMemory, (input, { actor, answer }) =>
-        answer((tx) => decisions.approve(tx, actor, input)),
+        answer(async (tx) => decisions.approve(tx, actor, await withMaskedReason(input))),
       ),
       handle(api.rejectMemory, (input, { actor, answer }) =>
-        answer((tx) => decisions.reject(tx, actor, input)),
+        answer(async (tx) => decisions.reject(tx, actor, await withMaskedReason(input))),
       ),
       handle(api.pinMemory, (input, { actor, answer }) =>
-        answer((tx) => decisions.setPinned(tx, actor, input, true)),
+        answer(async (tx) => decisions.setPinned(tx, actor, await withMaskedReason(input), true)),
       ),
       handle(api.unpinMemory, (input, { actor, answer }) =>
-        answer((tx) => decisions.setPinned(tx, actor, input, false)),
+        answer(async (tx) => decisions.setPinned(tx, actor, await withMaskedReason(input), false)),
       ),
       handle(api.archiveMemory, (input, { actor, answer }) =>
-        answer((tx) => decisions.setArchived(tx, actor, input, true)),
+        answer(async (tx) => decisions.setArchived(tx, actor, await withMaskedReason(input), true)),
       ),
       handle(api.restoreMemory, (input, { actor, answer }) =>
-        answer((tx) => decisions.setArchived(tx, actor, input, false)),
+        answer(async (tx) => decisions.setArchived(tx, actor, await withMaskedReason(input), false)),
       ),
 
       handle(api.getMemory, ({ id }, { actor, write }) =>

@@ -7,6 +7,7 @@ import { isReceipt } from '../../shared/receipts/receipt.ts';
 import { Actors } from '../actors/actors.ts';
 import type { Core } from '../core/core.ts';
 import { type Capability, handle } from '../core/handler.ts';
+import { withMaskedReason } from '../gate/secrets.ts';
 import { onlySpaceOf } from '../purge/items.ts';
 import { Plans } from '../purge/plans.ts';
 import { servable } from '../purge/previews.ts';
@@ -53,8 +54,9 @@ export default function quarantineCapability(core: Core): Capability {
         });
         return { ...page, items };
       }),
-      handle(liftQuarantine, ({ id, reason }, { answer }) =>
-        answer((tx) => {
+      handle(liftQuarantine, (input, { answer }) =>
+        answer(async (tx) => {
+          const { id, reason } = await withMaskedReason(input);
           if (!quarantines.open.has(id)) throw notFound('quarantine in force');
           const { seq } = tx.append(quarantineLifted, {
             target: id,

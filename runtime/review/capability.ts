@@ -10,6 +10,7 @@ import { type Caller, type Capability, handle } from '../core/handler.ts';
 import { countTokens } from '../core/tokens.ts';
 import { toolFor } from '../core/tool.ts';
 import { Overlaps } from '../gate/overlaps.ts';
+import { withMaskedReason } from '../gate/secrets.ts';
 import type { Transaction } from '../ledger/contract.ts';
 import { Memories } from '../memories/memories.ts';
 import { isPersonId } from '../memories/memory.ts';
@@ -99,7 +100,9 @@ export default function reviewCapability(core: Core): Capability {
           if (purges === core.purges) return { ...detail, sources };
         }
       }),
-      handle(api.decideRows, async (input, caller) => ({ results: await decide(input, caller) })),
+      handle(api.decideRows, async (input, caller) => ({
+        results: await decide(await withMaskedReason(input), caller),
+      })),
       handle(api.listDecisions, (input, { actor }) =>
         paginate(decisionsIn(spaceOf(actor, input.space)), input, (decided) => views.decision(decided)),
       ),
