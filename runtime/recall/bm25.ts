@@ -67,6 +67,18 @@ export class Bm25 {
 
   /** Returns the document's number. `labels` can be looked up like terms, and don't add to its length. */
   add(terms: readonly string[], labels: readonly string[] = []): number {
+    return this.addPlaced(
+      terms.map((term) => this.placeOf(term)),
+      labels,
+    );
+  }
+
+  /** The number that stands for a term in `addPlaced`, until the next `sweep`. */
+  placeOf(term: string): number {
+    return this.#terms.get(term) ?? this.#place(term);
+  }
+
+  addPlaced(terms: readonly number[], labels: readonly string[]): number {
     const document = this.#numbered++;
     const length = Math.max(1, terms.length);
     this.#lengths = withRoom(this.#lengths, this.#numbered);
@@ -76,7 +88,7 @@ export class Bm25 {
     this.#postings = withRoom(this.#postings, this.#used + 2 * (terms.length + labels.length));
     this.#first = this.#used;
     for (const term of terms) this.#post(term, document);
-    for (const label of labels) this.#post(label, document);
+    for (const label of labels) this.#post(this.placeOf(label), document);
     return document;
   }
 
@@ -175,8 +187,7 @@ export class Bm25 {
     return this.#placed++;
   }
 
-  #post(term: string, document: number): void {
-    const place = this.#terms.get(term) ?? this.#place(term);
+  #post(place: number, document: number): void {
     const head = this.#heads[place] ?? 0;
     if (head >= this.#first) {
       const match = this.#postings[head] ?? 0;

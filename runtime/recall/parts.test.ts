@@ -5,6 +5,7 @@ import { Bm25 } from './bm25.ts';
 import { closeness, periodsIn } from './dates.ts';
 import { topicOf } from './query.ts';
 import { SpaceIndex } from './space-index.ts';
+import { termNumberer, termsOf } from './terms.ts';
 
 const SEED = { seed: 7, numRuns: 100 };
 const WORDS = ['a', 'b', 'c', 'd', 'e'];
@@ -94,4 +95,26 @@ test('a purge leaves no word, subject or task type of any version of a memory in
   index.remove(memory);
   index.sweep();
   expect(held()).toEqual(['share']);
+});
+
+test('numbering the terms of many texts gives the terms of each', () => {
+  const terms = [];
+  const numbersOf = termNumberer((term) => terms.push(term) - 1);
+  const pieces = fc.constantFrom(
+    'The',
+    'kilns',
+    'fireKiln',
+    'a1b2c3d4',
+    'é',
+    '東京',
+    '😀',
+    '-',
+    '/',
+    ' ',
+    ' ',
+  );
+  const property = fc.property(fc.string({ unit: pieces }), (text) => {
+    expect(numbersOf(text).map((number) => terms[number])).toEqual(termsOf(text));
+  });
+  fc.assert(property, SEED);
 });

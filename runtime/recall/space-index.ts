@@ -1,7 +1,7 @@
 import { fold } from '../../shared/text.ts';
 import { inService, type Memory, type Version } from '../memories/memory.ts';
 import { Bm25 } from './bm25.ts';
-import { termsOf } from './terms.ts';
+import { termNumberer, termsOf } from './terms.ts';
 
 /** A memory in the index. One that isn't in service only keeps its place among its neighbours. */
 export interface Entry {
@@ -60,7 +60,8 @@ export class SpaceIndex {
 
   /** `memories` come oldest first. */
   constructor(memories: Iterable<Memory>) {
-    for (const memory of memories) this.update(memory);
+    const placesOf = termNumberer((term) => this.words.placeOf(term));
+    for (const memory of memories) this.#update(memory, placesOf);
   }
 
   entryOf(memory: Memory): Entry | undefined {
@@ -73,6 +74,10 @@ export class SpaceIndex {
   }
 
   update(memory: Memory): void {
+    this.#update(memory, (text) => termsOf(text).map((term) => this.words.placeOf(term)));
+  }
+
+  #update(memory: Memory, placesOf: (text: string) => number[]): void {
     const entry = this.#entries.get(memory) ?? this.#append(memory);
     const version = inService(memory);
     if (version === entry.version) return;
@@ -80,7 +85,7 @@ export class SpaceIndex {
     if (!version) return;
     entry.version = version;
     entry.time = timeOf(version);
-    entry.document = this.words.add(termsOf(searchableText(version)), labelsOf(memory, version));
+    entry.document = this.words.addPlaced(placesOf(searchableText(version)), labelsOf(memory, version));
     this.served[entry.document] = entry;
   }
 

@@ -15,6 +15,8 @@ const ASCII = /^[\0-\x7f]*$/;
 /** A word, or an identifier or path that is made of words. */
 const ASCII_CHUNKS = /[A-Za-z0-9]{1,256}(?:[-_./@:][A-Za-z0-9]{1,256}){0,16}/g;
 const CHUNKS = /[\p{L}\p{M}\p{N}\p{Cf}]{1,256}(?:[-_./@:][\p{L}\p{M}\p{N}\p{Cf}]{1,256}){0,16}/gu;
+/** An ordinary word or number, which has no parts. */
+const PLAIN = /^[A-Za-z\d][a-z\d]*$/;
 const CAMEL_HUMP = /(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/;
 const HEX = /^(?:0x)?(?=.*\d)([\da-f]{7,})$/;
 /** As many digits as Git shows of a commit. */
@@ -22,6 +24,7 @@ const HEX_PREFIX = 7;
 /** Cutting a word here does most of a stemmer's work in languages for which we have none. */
 const STEM_PREFIX = 5;
 const REMEMBERED_CHUNKS = 50_000;
+const NUMBERED_CHUNKS = 250_000;
 
 const remembered = new Map<string, readonly string[]>();
 
@@ -43,6 +46,7 @@ function termsOfUnspaced(run: string): string[] {
 }
 
 function termsOfChunk(chunk: string): string[] {
+  if (PLAIN.test(chunk)) return termsOfWord(chunk.toLowerCase());
   const whole = fold(chunk);
   const runs = whole.match(RUNS) ?? [];
   const terms = runs.flatMap((run) => (STARTS_UNSPACED.test(run) ? termsOfUnspaced(run) : termsOfWord(run)));
@@ -73,6 +77,32 @@ export function termsOf(text: string): string[] {
     for (const term of rememberedTerms(chunk)) terms.push(term);
   }
   return terms;
+}
+
+/**
+ * `termsOf` for very many texts, with each term as its number. That is one look-up for a word in place of
+ * two, and those are most of the work of building an index. It holds words, so drop it after use.
+ */
+export function termNumberer(numberOf: (term: string) => number): (text: string) => number[] {
+  // Most words have one term, which a list would put one more step away.
+  const known = new Map<string, number | number[]>();
+  function learn(chunk: string): number | number[] {
+    if (known.size >= NUMBERED_CHUNKS) known.clear();
+    const numbers = termsOfChunk(chunk).map(numberOf);
+    const value = numbers.length === 1 ? (numbers[0] ?? 0) : numbers;
+    known.set(chunk, value);
+    return value;
+  }
+  return (text) => {
+    const isAscii = ASCII.test(text);
+    const numbers = isAscii ? [] : (text.match(EMOJI) ?? []).map(numberOf);
+    for (const chunk of text.match(isAscii ? ASCII_CHUNKS : CHUNKS) ?? []) {
+      const value = known.get(chunk) ?? learn(chunk);
+      if (typeof value === 'number') numbers.push(value);
+      else for (const number of value) numbers.push(number);
+    }
+    return numbers;
+  };
 }
 
 /** Terms with their weights. */
