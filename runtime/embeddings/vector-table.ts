@@ -4,6 +4,8 @@ import { dot } from './embedder.ts';
 
 /** How many of the rows that look nearest by their signs are then compared in full. */
 const SHORTLIST = 1000;
+const SAMPLE_EVERY = 37;
+const NO_FLOOR = Number.NEGATIVE_INFINITY;
 
 /** A byte for each dimension. Only the direction is kept. */
 export function quantize(vector: Float32Array): Int8Array {
@@ -22,6 +24,13 @@ function signSums(query: Float32Array, bytes: number): Float32Array {
     }
   }
   return sums;
+}
+
+/** An estimate that about half as many again as `count` rows pass, by a sample. It spares sorting the rest. */
+function floorFor(estimates: Float32Array, count: number): number {
+  const sample = new Float32Array(Math.floor(estimates.length / SAMPLE_EVERY));
+  for (let at = 0; at < sample.length; at++) sample[at] = estimates[at * SAMPLE_EVERY] ?? 0;
+  return sample.sort().at(-Math.ceil((1.5 * count) / SAMPLE_EVERY)) ?? NO_FLOOR;
 }
 
 /** Vectors of one width, by key, with a search for the nearest by cosine. */
@@ -82,15 +91,24 @@ export class VectorTable<Key> {
   /** Best first. It is exact up to a thousand rows, and close to it beyond. */
   nearest(query: Float32Array, limit: number, allowed: (key: Key) => boolean): Scored<Key>[] {
     const estimates = this.#estimate(query);
-    const shortlist = new Best<number>(Math.max(SHORTLIST, limit));
-    for (let row = this.size - 1; row >= 0; row--) {
-      const estimate = estimates[row] ?? 0;
-      if (estimate > shortlist.threshold && allowed(this.#keys[row] as Key)) shortlist.offer(row, estimate);
-    }
+    const count = Math.max(SHORTLIST, limit);
+    const floor = floorFor(estimates, count);
+    let shortlist = this.#shortlist(estimates, count, floor, allowed);
+    if (shortlist.length < count && floor > NO_FLOOR)
+      shortlist = this.#shortlist(estimates, count, NO_FLOOR, allowed);
     const best = new Best<Key>(limit);
-    for (const { item: row } of shortlist.take())
-      best.offer(this.#keys[row] as Key, this.#cosine(row, query));
+    for (const { item: row } of shortlist) best.offer(this.#keys[row] as Key, this.#cosine(row, query));
     return best.take();
+  }
+
+  #shortlist(estimates: Float32Array, count: number, floor: number, allowed: (key: Key) => boolean) {
+    const rows = new Best<number>(count);
+    rows.threshold = floor;
+    for (let row = estimates.length - 1; row >= 0; row--) {
+      const estimate = estimates[row] ?? 0;
+      if (estimate > rows.threshold && allowed(this.#keys[row] as Key)) rows.offer(row, estimate);
+    }
+    return rows.take();
   }
 
   #estimate(query: Float32Array): Float32Array {
