@@ -23,19 +23,17 @@ function Mounts({ session }: { session?: string }) {
   const mounts = useAll(listMounts, { id: session ?? '' }).data ?? [];
   if (mounts.length === 0) return null;
   return (
-    <div className={styles.mounts}>
-      <Section title="Mounted volumes" actions={<Link to={here({ tab: 'volumes' })}>Rules</Link>}>
-        <ul className={styles.list}>
-          {mounts.map(({ name, mode, entries }) => (
-            <li key={name} className="row">
-              <UserLine text={`/${name}`} grow />
-              <Tag>{mode === 'read' ? 'read-only' : 'writable'}</Tag>
-              <span className="muted small numeric">{plural(entries, 'entry', 'entries')}</span>
-            </li>
-          ))}
-        </ul>
-      </Section>
-    </div>
+    <Section title="Mounted volumes" actions={<Link to={here({ tab: 'volumes' })}>Rules</Link>}>
+      <ul className={styles.list}>
+        {mounts.map(({ name, mode, entries }) => (
+          <li key={name} className="row">
+            <UserLine text={`/${name}`} grow />
+            <Tag>{mode === 'read' ? 'read-only' : 'writable'}</Tag>
+            <span className="muted small numeric">{plural(entries, 'entry', 'entries')}</span>
+          </li>
+        ))}
+      </ul>
+    </Section>
   );
 }
 

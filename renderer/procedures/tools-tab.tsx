@@ -34,7 +34,7 @@ import { AllowDialog, ServerDialog, useAgentsHere } from './server-dialogs.tsx';
 const COLUMNS: Column<api.ToolView>[] = [
   { title: 'Tool', width: 190, cell: ({ name }) => <UserLine text={name} /> },
   { title: 'Description', cell: ({ description }) => <UserLine text={description} /> },
-  { title: 'Effect', width: 110, cell: (tool) => <span className="muted">{effectOf(tool)}</span> },
+  { title: 'Effect', width: 130, cell: (tool) => <span className="muted">{effectOf(tool)}</span> },
   { title: 'State', width: 120, cell: (tool) => <ToolTag tool={tool} /> },
   { title: 'Tokens', width: 60, numeric: true, cell: ({ tokens }) => formatNumber(tokens) },
 ];

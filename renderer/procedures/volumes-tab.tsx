@@ -43,8 +43,8 @@ function Marks({ onDemand, folder, stale }: VolumeView) {
 
 const COLUMNS: Column<VolumeView>[] = [
   { title: 'Volume', cell: ({ name }) => <UserLine text={`/${name}`} /> },
-  { title: 'Notes', width: 200, cell: (volume) => <Marks {...volume} /> },
-  { title: 'Agents', width: 110, cell: (volume) => rightIn(volume) },
+  { title: 'Notes', width: 170, cell: (volume) => <Marks {...volume} /> },
+  { title: 'Agents', width: 130, cell: (volume) => rightIn(volume) },
   { title: 'Entries', width: 64, numeric: true, cell: ({ entries }) => formatNumber(entries) },
   { title: 'Tokens', width: 72, numeric: true, cell: ({ tokens }) => formatNumber(tokens) },
 ];

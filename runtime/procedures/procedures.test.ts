@@ -319,7 +319,12 @@ describe('volumes', () => {
     const { space } = agent;
     const place = { space, session };
     const path = '/guides/kiln';
-    const { id } = await owner.post('/memories', { space, path, text: '# Firing the kiln\nHeat slowly.' });
+    const { id } = await owner.post('/memories', {
+      space,
+      path,
+      kind: 'note',
+      text: '# Firing the kiln\nHeat slowly.',
+    });
     await owner.put('/volumes', { space, volume: 'guides', onDemand: true, access: 'read' });
     const context = async (query) => (await agent.post('/context', { ...place, query })).text;
     const recalled = async () => (await agent.post('/recall', { ...place, query: 'kiln' })).items;
@@ -335,7 +340,7 @@ describe('volumes', () => {
     expect((await volume('list')).items).toEqual([
       { name: 'guides', entries: 1, access: 'read', onDemand: true, mounted: 'read' },
     ]);
-    expect(await context('weather')).toMatch(/^## Index\n.*Firing the kiln…\n$/);
+    expect(await context('kiln')).toMatch(/^## Index\n.*Firing the kiln…\n$/);
     for (const ref of [id, path])
       expect((await volume('read', { path: ref })).items[0].text).toContain('Heat slowly');
     for (const write of [

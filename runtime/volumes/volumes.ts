@@ -79,6 +79,8 @@ export class Volumes {
       checkWrite: (proposal) => void this.#checkWrite(proposal),
     });
     core.use(Contexts).filters.push({
+      // Its line in the index stands for a document, whose body is read on demand.
+      hides: ({ space }, memory) => memory.kind === 'note' && this.rules(space, homeOf(memory)).onDemand,
       index: ({ space, session }) => {
         const actor = sessions.get(session)?.actor;
         const names = this.mounts(session).map(({ name }) => name);

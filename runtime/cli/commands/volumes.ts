@@ -30,7 +30,7 @@ export default function addVolumes(program: Command): void {
         pageInWords('No memory has a path.', (one) => [
           one.name,
           one.entries,
-          one.access,
+          one.folder && one.access === 'write' ? 'read' : one.access,
           one.onDemand ? 'on demand' : '',
           one.folder ?? '',
         ]),
