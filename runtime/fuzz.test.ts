@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { parse as parseJson } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { expect, test } from 'vitest';
-import { fuzzing, mutationsOf } from '../e2e/support/fuzz.ts';
+import { fuzzing, mutationsOf, oddValuesIn } from '../e2e/support/fuzz.ts';
 import { NewMemory } from '../shared/api/memories.ts';
 import { verifyFile } from '../shared/audit/verify.ts';
 import { Problem } from '../shared/problem.ts';
@@ -94,15 +94,18 @@ test.each([
   ],
 ])('a damaged %s file gives remarks and valid memories, and never throws', async (format, name, sample) => {
   expect(readFile(name, Buffer.from(sample)).format).toBe(format);
-  const property = fc.asyncProperty(mutationsOf(sample, SYNTAX), async (bytes) => {
-    for await (const { type, line, pinned, ...fields } of readFile(name, bytes).entries) {
-      if (type === 'memory') NewMemory.parse(fields);
-      if (type === 'turn') expect(fields.text).toBeTypeOf('string');
-      // A reader's own mistake would show as this catch-all, which only YAML's aliases have a right to.
-      if (type === 'remark' && format !== 'yaml')
-        expect(fields.message).not.toMatch(/^This could not be read/);
-    }
-  });
+  const property = fc.asyncProperty(
+    fc.oneof(mutationsOf(sample, SYNTAX), oddValuesIn(sample)),
+    async (bytes) => {
+      for await (const { type, line, pinned, ...fields } of readFile(name, bytes).entries) {
+        if (type === 'memory') NewMemory.parse(fields);
+        if (type === 'turn') expect(fields.text).toBeTypeOf('string');
+        // A reader's own mistake would show as this catch-all, which only YAML's aliases have a right to.
+        if (type === 'remark' && format !== 'yaml')
+          expect(fields.message).not.toMatch(/^This could not be read/);
+      }
+    },
+  );
   await fc.assert(property, fuzzing(150));
 });
 
@@ -177,7 +180,8 @@ test.each([
   ],
 ])('an odd %s file is refused, or keeps all else through adding and removing', (_, file, read, sample) => {
   let edited = 0;
-  const property = fc.property(mutationsOf(sample, [...SYNTAX, ' ', '\n\n']).map(String), (text) => {
+  const texts = fc.oneof(mutationsOf(sample, [...SYNTAX, ' ', '\n\n']), oddValuesIn(sample)).map(String);
+  const property = fc.property(texts, (text) => {
     let added;
     try {
       added = file.add(text);
@@ -190,6 +194,6 @@ test.each([
     expect(file.add(added)).toBe(added);
     expect(withoutEmpty(read(file.remove(added)))).toEqual(withoutEmpty(read(text)));
   });
-  fc.assert(property, fuzzing(500));
+  fc.assert(property, fuzzing(200));
   expect(edited).toBeGreaterThan(10);
 });

@@ -27,6 +27,33 @@ function apply(bytes, { kind, place, length, byte, piece }) {
   return Buffer.concat([head, ...rest]);
 }
 
+const VALUE = /(?<=[:[,] ?)(?:"[^"]*"(?!:)|\d+|\[[^[\]]*\]|\{[^{}]*\})/g;
+const ODD = [
+  'null',
+  'true',
+  '-1',
+  '1e300',
+  '0.5',
+  '""',
+  '"__proto__"',
+  '[]',
+  '[null]',
+  '[[1]]',
+  '{}',
+  '{"a":null}',
+];
+
+/** Copies of a JSON `sample` that still parse, with up to three values of a sort that isn't expected there. */
+export function oddValuesIn(sample) {
+  function swap(text, [place, odd]) {
+    const values = [...text.matchAll(VALUE)];
+    const { 0: old = '', index = 0 } = values[place % values.length] ?? {};
+    return text.slice(0, index) + odd + text.slice(index + old.length);
+  }
+  const swaps = fc.array(fc.tuple(fc.nat(1000), fc.constantFrom(...ODD)), { minLength: 1, maxLength: 3 });
+  return swaps.map((all) => Buffer.from(all.reduce(swap, sample)));
+}
+
 /** The same cases every time. FUZZ_SEED and FUZZ_TIMES try others, and more. */
 export const fuzzing = (numRuns) => ({
   seed: Number(process.env.FUZZ_SEED ?? 1),
