@@ -1,3 +1,4 @@
+import { Problem } from '../../shared/problem.ts';
 import type { LeftOut, Range } from '../../shared/receipts/calls.ts';
 import type { Kind } from '../../shared/vocabulary.ts';
 import type { Core } from '../core/core.ts';
@@ -58,9 +59,12 @@ export class Candidates {
   }
 
   pins(space: string): Candidate[] {
-    return this.#memories.pins(space).flatMap((memory) => {
+    return this.#memories.pins(space).map((memory) => {
       const version = inService(memory);
-      return version ? { memory, version, why: 'pinned' } : [];
+      if (version) return { memory, version, why: 'pinned' };
+      // A context that lacked a pin would let the agent break it without knowing.
+      const detail = `The pin ${memory.id} can't be read, because its key is damaged. A person must write it again, unpin it, or restore a backup.`;
+      throw new Problem(422, 'pin-unreadable', detail, { id: memory.id });
     });
   }
 

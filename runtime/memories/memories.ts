@@ -7,7 +7,7 @@ import { Signal } from '../core/signal.ts';
 import type { ReceiptIndex } from '../ledger/contract.ts';
 import { Quarantines } from '../quarantine/quarantines.ts';
 import { Guards } from './guards.ts';
-import { type Filed, inService, type Memory, waiting } from './memory.ts';
+import { type Filed, type Memory, statusOf, waiting } from './memory.ts';
 import { reduceMemory } from './reducer.ts';
 
 /** Every memory that isn't purged, in RAM. */
@@ -66,7 +66,7 @@ export class Memories {
     return this.#spaces.get(space)?.all ?? [];
   }
 
-  /** The pins in service, oldest first. */
+  /** The active pins, oldest first, with any whose key is damaged. */
   pins(space: string): Memory[] {
     return [...(this.#spaces.get(space)?.pins ?? [])].sort((a, b) => a.versions[0].seq - b.versions[0].seq);
   }
@@ -101,7 +101,7 @@ export class Memories {
     this.#spaces.set(memory.space, space);
     this.#memories.set(memory.id, memory);
     space.all.add(memory);
-    toggle(space.pins, memory, memory.pinned && inService(memory) !== undefined);
+    toggle(space.pins, memory, memory.pinned && statusOf(memory) === 'active');
     toggle(this.#waiting, memory, !memory.quarantined && waiting(memory).length > 0);
     this.changed.raise(memory);
   }

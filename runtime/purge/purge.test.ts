@@ -418,3 +418,14 @@ test("a subject's memories are exported, and erased, in one step each", async ()
   expect(erased.certificate.statement).toMatchObject({ count: 2, reason: '•••• asked' });
   expect([await httpStatus(memory), await httpStatus(other)]).toEqual([410, 200]);
 });
+
+test('a reason that quotes a purged turn, goal or query keeps none of them', async () => {
+  const { space, post } = await app.agent();
+  const place = { space, session: 'quoted' };
+  await post('/tasks', { ...place, goal: 'Open the side door' });
+  for (const text of ['The code is 4471', 'and']) await post('/turns', { ...place, role: 'user', text });
+  await post('/recall', { ...place, query: 'spare keys' });
+
+  const { certificate } = await app.purge({ space }, 'Open the side door: THE CODE IS 4471, and spare keys');
+  expect(certificate.statement.reason).toBe('••••: ••••, and ••••');
+});

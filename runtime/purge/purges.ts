@@ -4,6 +4,7 @@ import { Choices } from '../../shared/api/purges.ts';
 import { notFound, Problem } from '../../shared/problem.ts';
 import { fingerprintsKept } from '../../shared/receipts/fingerprints.ts';
 import { purgeDeclined, purgeRequested } from '../../shared/receipts/purges.ts';
+import { utf8Length } from '../../shared/text.ts';
 import { type Actor, requireActive } from '../actors/actor.ts';
 import { Actors } from '../actors/actors.ts';
 import type { Core } from '../core/core.ts';
@@ -11,11 +12,12 @@ import type { Caller } from '../core/handler.ts';
 import { maskSecrets } from '../gate/secrets.ts';
 import type { Ledger, Transaction } from '../ledger/contract.ts';
 import { Memories } from '../memories/memories.ts';
+import { wordsOf } from '../receipts/views.ts';
 import { Spaces } from '../spaces/spaces.ts';
 import { Certificates } from './certificates.ts';
 import type { Listed } from './closure.ts';
 import { Fingerprints } from './fingerprints.ts';
-import { countOf } from './items.ts';
+import { countOf, isUnit } from './items.ts';
 import { maskReason } from './mask.ts';
 import { type Evaluation, type Plan, Plans, planChanged, REQUEST_LIFETIME } from './plans.ts';
 import { unreadableIn } from './previews.ts';
@@ -27,6 +29,9 @@ interface Order {
   readonly reason: string;
   readonly fingerprint: boolean;
 }
+
+/** A turn such as "ok" or "yes" is in a reason by chance, and gives nothing away. */
+const SHORTEST_QUOTE = 8;
 
 const sameKeys = ({ selection: a }: Evaluation, { selection: b }: Evaluation) =>
   a.erases.length === b.erases.length && a.erases.every((seq, position) => seq === b.erases[position]);
@@ -103,7 +108,11 @@ export class Purges {
   async safeReason(reason: string, { scope, selection: { destroy } }: Evaluation): Promise<string> {
     const handle = destroy.some((item) => item.class === 'name') ? scope.session : undefined;
     const filing = [scope.subject, scope.path === '/' ? undefined : scope.path, handle];
-    const quoted = [...filing.filter((term) => term !== undefined), ...this.#texts(destroy)];
+    const quoted = [
+      ...filing.filter((term) => term !== undefined),
+      ...this.#texts(destroy),
+      ...(await this.#quotable(destroy, reason)),
+    ];
     return maskReason((await maskSecrets(reason)).text, scope.text, quoted);
   }
 
@@ -168,6 +177,21 @@ export class Purges {
     return items
       .flatMap(({ id }) => this.#memories.get(id)?.versions ?? [])
       .map(({ content }) => content.text);
+  }
+
+  /** The words of the turns, tasks and queries among the items that are short enough for a reason to quote. */
+  async #quotable(items: readonly Listed[], reason: string): Promise<string[]> {
+    const mostTokens = utf8Length(reason);
+    const seqs = items
+      .filter((item) => item.class !== 'memory' && isUnit(item.class))
+      .filter(({ class: kind, entry }) => kind === 'query' || (entry.tokens ?? 0) <= mostTokens)
+      .flatMap((item) => item.seqs);
+    const quotable: string[] = [];
+    for await (const receipts of this.#ledger.scan(seqs)) {
+      const words = receipts.flatMap((receipt) => wordsOf(receipt) ?? []);
+      quotable.push(...words.filter(({ length }) => length >= SHORTEST_QUOTE && length <= 2 * reason.length));
+    }
+    return quotable;
   }
 
   #dropPlansAbout({ text, subject }: Scope): void {
