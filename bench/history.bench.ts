@@ -161,7 +161,8 @@ try {
   let plan = '';
   const jobs = {
     Nothing: () => pause(3000),
-    [`Preview a purge of ${PURGED}`]: async () => {
+    'Search all text for a purge': () => app.owner.post('/purges/preview', { scope: { text: 'Case 7:' } }),
+    [`Preview a purge of ${PURGED}, by subject`]: async () => {
       ({ plan } = await app.owner.post('/purges/preview', { scope: { subject: 'incident' } }));
     },
     'Purge them': () => app.owner.post('/purges', { plan, reason: 'A benchmark' }),

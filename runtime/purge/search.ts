@@ -55,6 +55,8 @@ export class Search {
   readonly #ledger: Ledger;
   readonly #bodies: Bodies;
   readonly #types = typesOf(() => true);
+  /** Turns and queries, which are most of a ledger, have no subject and no path. */
+  readonly #filedTypes = typesOf((item) => item !== 'turn' && item !== 'query');
 
   constructor(core: Core) {
     this.#ledger = core.ledger;
@@ -92,7 +94,8 @@ export class Search {
   #candidates(conditions: Conditions, after: number, upTo: number): Entry[] {
     const { index } = this.#ledger;
     const { ids, sessions, space, agent: actor } = conditions;
-    const range = { types: this.#types, after, before: upTo + 1 };
+    const types = asksFiling(conditions) ? this.#filedTypes : this.#types;
+    const range = { types, after, before: upTo + 1 };
     let seqs: number[];
     if (ids) seqs = [...ids].flatMap((about) => index.select({ ...range, about }));
     else if (sessions) {
