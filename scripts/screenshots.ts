@@ -44,7 +44,9 @@ try {
   const { items: sessions } = await app.owner.get('/sessions');
   const release = sessions.find(({ handle }) => handle === 'Ship release 4.2');
   for (const name of everything ? Object.keys(SCREENS) : IN_THE_MANUAL) {
-    await page.goto(`${app.url}/${name}${name === 'context' ? `?session=${release.id}` : ''}`);
+    await page.goto(
+      `${app.url}/${name}${['context', 'ledger'].includes(name) ? `?session=${release.id}` : ''}`,
+    );
     await SCREENS[name]?.(page);
     await page.mouse.move(0, 0);
     for (const viewport of everything ? [NARROW, WIDE] : [WIDE]) {
