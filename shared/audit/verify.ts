@@ -32,7 +32,7 @@ function readSaved(text: string): Checkpoint {
   const saved = parse(text.trim(), 'The saved checkpoint');
   check(
     Checkpoint.safeParse(saved).success,
-    'The saved checkpoint is another kind of file. Use one from "Save key and checkpoint".',
+    'The saved checkpoint was edited, or is another kind of file. Use one from "Save key and checkpoint".',
   );
   check(isSigned(saved as Checkpoint), "The saved checkpoint's signature is wrong: that file was changed.");
   return saved as Checkpoint;
