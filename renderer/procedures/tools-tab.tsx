@@ -36,7 +36,7 @@ const COLUMNS: Column<api.ToolView>[] = [
   { title: 'Description', cell: ({ description }) => <UserLine text={description} /> },
   { title: 'Effect', width: 130, cell: (tool) => <span className="muted">{effectOf(tool)}</span> },
   { title: 'State', width: 120, cell: (tool) => <ToolTag tool={tool} /> },
-  { title: 'Tokens', width: 60, numeric: true, cell: ({ tokens }) => formatNumber(tokens) },
+  { title: 'Tokens', width: 72, numeric: true, cell: ({ tokens }) => formatNumber(tokens) },
 ];
 
 function allowedInWords({ allowed }: api.ServerView, agent: Named): string {

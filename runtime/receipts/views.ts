@@ -90,6 +90,8 @@ export class ReceiptViews {
   }
 }
 
+const SERVED: Record<string, string> = { context: 'a context', recall: 'the results of a search' };
+
 /** A type's own words, made exact where one type records several deeds. */
 function didOf({ type, data }: Header): string {
   if (type === memoryWritten.type) {
@@ -97,7 +99,7 @@ function didOf({ type, data }: Header): string {
     if (data.version !== 1) return data.status === 'pending' ? 'proposed an edit' : 'edited a memory';
     return `${data.status === 'pending' ? 'proposed' : 'wrote'} ${data.kind === 'episode' ? 'an' : 'a'} ${data.kind}`;
   }
-  if (type === 'call.served') return `was served (${data.via})`;
+  if (type === 'call.served') return `was served ${SERVED[String(data.via)] ?? 'what it asked for'}`;
   if (type === 'agent.changed' && data.state)
     return `${data.state === 'active' ? 'resumed' : data.state} an agent`;
   return receiptTypes.get(type)?.did ?? type;
