@@ -52,12 +52,12 @@ function ImportButton() {
 
 function ImportHint() {
   return (
-    <p className="row">
+    <div className="row">
       <span className="muted grow">
         Have memory already? Bring in CLAUDE.md, MEMORY.md, transcripts and more.
       </span>
       <ImportButton />
-    </p>
+    </div>
   );
 }
 
