@@ -162,7 +162,7 @@ rules:
   - no
   - 1.10
   - Before a release: run the tests
-  - See issue #12
+  - See order #12
   - { rule: Retry once, when: a timeout, confidence: 0.8 }
   - { text: Old habit, enabled: false }
 constraints:
@@ -174,7 +174,7 @@ constraints:
     { text: 'no', kind: 'rule', line: 3 },
     { text: '1.10' },
     { text: 'Before a release: run the tests' },
-    { text: 'See issue' },
+    { text: 'See order' },
     { text: 'Retry once (when: a timeout)', attributes: { condition: 'a timeout', confidence: 0.8 } },
     { text: 'deploys: Never on Fridays', kind: 'constraint', path: '/rules/deploys', line: 11 },
   ]);

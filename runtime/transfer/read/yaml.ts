@@ -57,7 +57,7 @@ class RuleWalker {
     return fields;
   }
 
-  /** YAML takes the rest of "see issue #12" for a comment. */
+  /** YAML takes the rest of "see order #12" for a comment. */
   *#cutShort(node: unknown): Generator<Remark> {
     if (isScalar(node) && node.type === 'PLAIN' && /^\S/.test(node.comment ?? '')) {
       yield note(
