@@ -1,11 +1,10 @@
 import { useLocation } from '@tanstack/react-router';
 import { ChevronDown, Plus } from 'lucide-react';
-import { useState } from 'react';
 import { Button as AriaButton } from 'react-aria-components';
 import { createSpace } from '../../shared/api/spaces.ts';
 import { useAction, useCan, useSpace, useSpaces } from '../data/index.ts';
 import { type Place, useGo } from '../navigation/index.ts';
-import { FormDialog, Menu, TextField, UserLine } from '../ui/index.ts';
+import { Menu, NameDialog, UserLine } from '../ui/index.ts';
 import { openDialog } from './open-dialog.ts';
 
 /** The same screen in another space. Its other params name things of this space, so they are dropped. */
@@ -41,32 +40,23 @@ export function SpaceSwitcher() {
 }
 
 export function NewSpace({ onClose }: { onClose: () => void }) {
-  const [name, setName] = useState('');
   const create = useAction(createSpace, { quiet: true });
   const go = useGo();
   const placeIn = usePlaceInSpace();
-  async function submit() {
-    const space = await create.run({ name: name.trim() });
+  async function submit(name: string) {
+    const space = await create.run({ name });
     if (!space) return;
     onClose();
     go(placeIn(space.id));
   }
   return (
-    <FormDialog
+    <NameDialog
       title="New space"
       submitLabel="Create space"
       action={create}
-      isDisabled={!name.trim()}
       onSubmit={submit}
       onClose={onClose}
-    >
-      <TextField
-        label="Name"
-        value={name}
-        onChange={setName}
-        autoFocus
-        description="A space holds one project's or one tenant's memory. Nothing crosses from one space to another."
-      />
-    </FormDialog>
+      description="A space holds one project's or one tenant's memory. Nothing crosses from one space to another."
+    />
   );
 }

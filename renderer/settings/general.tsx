@@ -5,45 +5,26 @@ import { openDialog } from '../app/open-dialog.ts';
 import { THEMES, theme } from '../app/theme.ts';
 import { useAction, useCaller, useCan, useSpace, useStatus } from '../data/index.ts';
 import { leave } from '../people/sign-in.ts';
-import {
-  Button,
-  Fact,
-  Facts,
-  FormDialog,
-  Section,
-  Segmented,
-  Tag,
-  TextField,
-  UserLine,
-  useCell,
-} from '../ui/index.ts';
+import { Button, Fact, Facts, NameDialog, Section, Segmented, Tag, UserLine, useCell } from '../ui/index.ts';
 
 const SHELLS = { electron: 'Electron', browser: 'An installed browser' };
 
 function RenameSpace({ onClose }: { onClose: () => void }) {
   const space = useSpace();
-  const [name, setName] = useState(space.name);
   const rename = useAction(renameSpace, { quiet: true });
-  async function submit() {
-    if (await rename.run({ id: space.id, name: name.trim() })) onClose();
+  async function submit(name: string) {
+    if (await rename.run({ id: space.id, name })) onClose();
   }
   return (
-    <FormDialog
+    <NameDialog
       title="Rename space"
       submitLabel="Rename"
       action={rename}
-      isDisabled={!name.trim()}
       onSubmit={submit}
       onClose={onClose}
-    >
-      <TextField
-        label="Name"
-        value={name}
-        onChange={setName}
-        autoFocus
-        description="Agents and scripts that ask for this space by name will need the new one."
-      />
-    </FormDialog>
+      initial={space.name}
+      description="Agents and scripts that ask for this space by name will need the new one."
+    />
   );
 }
 

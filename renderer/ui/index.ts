@@ -11,6 +11,7 @@ export { capitalize, formatBytes, formatCompact, formatNumber, formatPercent, fo
 export { Kbd } from './kbd.tsx';
 export { Fact, Facts, PaneHeader, Screen, Scroll, Section, Toolbar } from './layout.tsx';
 export { type Column, Table, VirtualList, VirtualTable } from './lists.tsx';
+export { NameDialog } from './name-dialog.tsx';
 export { Pane, Panes } from './panes.tsx';
 export { useShortcut } from './shortcuts.ts';
 export { Callout, Empty, ErrorState, Loading, QueryState } from './states.tsx';
