@@ -68,7 +68,7 @@ async function explore(agent, place, turns, calls) {
   await agent.post(`/tasks/${id}/finish`, { outcome: 'success' });
   // A job of one call is proposed only when that is asked for.
   const [proposed] = (await app.owner.get(`/procedures?space=${place.space}`)).items;
-  return proposed ?? agent.post(`/tasks/${id}/crystallise`, {});
+  return proposed ?? agent.post(`/tasks/${id}/propose-procedure`, {});
 }
 
 /** The values that a model would pass: those that the parameters had in the exploration. */

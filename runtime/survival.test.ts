@@ -77,7 +77,7 @@ test('a clock that jumps reorders no receipt, memory or turn', async () => {
   setClock(0);
   const newestFirst = written.map(({ id }) => id).reverse();
 
-  const receipts = (await owner.get(`/ledger?actor=${agent.id}&types=memory.written`)).items;
+  const receipts = (await owner.get(`/ledger/receipts?actor=${agent.id}&types=memory.written`)).items;
   expect(receipts.map(({ seq }) => seq)).toEqual(written.map(({ receipt }) => receipt).reverse());
   expect(Date.parse(receipts[3].at) - Date.parse(receipts[2].at)).toBeGreaterThan(7000 * DAY);
   expect((await owner.post('/memories/search', { space })).items.map(({ id }) => id)).toEqual(newestFirst);

@@ -22,7 +22,7 @@ export async function sendFiles(
   for (const [file, { size, base64 }] of files.entries()) {
     for (let offset = 0; offset < size; offset += UPLOAD_BYTES) {
       const end = Math.min(size, offset + UPLOAD_BYTES);
-      await call(uploadImport, { plan, file, offset, data: await base64(offset, end) });
+      await call(uploadImport, { id: plan, file, offset, data: await base64(offset, end) });
       sent += end - offset;
       progress(sent, total);
     }

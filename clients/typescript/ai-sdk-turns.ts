@@ -1,5 +1,5 @@
 import type { LanguageModelMiddleware } from 'ai';
-import type { RunTurn } from '../../shared/api/runs.ts';
+import type { RunTurn } from '../../shared/api/middleware.ts';
 
 type Generation = Parameters<NonNullable<LanguageModelMiddleware['wrapGenerate']>>[0];
 export type Params = Generation['params'];

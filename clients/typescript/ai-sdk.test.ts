@@ -80,7 +80,7 @@ test.each([generateText, streamText])(
     expect(await ask('Run the invoice migration', { tools })).toBe('The migration is done.');
     const [session] = await sessions();
     expect(session.tasks).toMatchObject([
-      { goal: 'Run the invoice migration', status: 'finished', outcome: 'unknown' },
+      { goal: 'Run the invoice migration', state: 'finished', outcome: 'unknown' },
     ]);
     expect(session.turns).toMatchObject([
       { role: 'user' },
@@ -133,7 +133,7 @@ test("the SDK's retry records nothing twice", async () => {
   );
   await generateText({ model, prompt: 'Hello' });
   expect(await sessions()).toMatchObject([
-    { turns: [{ role: 'user' }, { role: 'assistant' }], tasks: [{ status: 'finished' }] },
+    { turns: [{ role: 'user' }, { role: 'assistant' }], tasks: [{ state: 'finished' }] },
   ]);
 });
 
@@ -148,10 +148,10 @@ test('an episode that is held reaches code as a typed error, and the answer stil
 test('a run that stops at its step limit is finished once it is idle', async () => {
   const { model, sessions } = await setUp();
   await generateText({ model, tools, prompt: 'Stops after the tool' });
-  expect((await sessions())[0].tasks[0].status).toBe('open');
+  expect((await sessions())[0].tasks[0].state).toBe('open');
   app.advance(31 * 60 * 1000);
   await generateText({ model, prompt: 'Another' });
-  expect((await sessions()).map(({ tasks }) => tasks[0].status)).toEqual(['finished', 'finished']);
+  expect((await sessions()).map(({ tasks }) => tasks[0].state)).toEqual(['finished', 'finished']);
 });
 
 test('no model is called without the pins, unless memdesk is down and that was allowed', async () => {

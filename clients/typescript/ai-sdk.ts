@@ -1,6 +1,6 @@
 import type { LanguageModelMiddleware } from 'ai';
 import { LRUCache } from 'lru-cache';
-import { afterModelCall, beforeModelCall } from '../../shared/api/runs.ts';
+import { afterModelCall, beforeModelCall } from '../../shared/api/middleware.ts';
 import {
   answeredCalls,
   lastPrompt,

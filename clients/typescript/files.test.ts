@@ -86,7 +86,7 @@ describe('the memory tool', () => {
     expect(held.cause).toBeInstanceOf(HeldError);
     await expect(run('delete', '/memories/policy.md')).rejects.toThrow('held for review');
     expect(await run('view', '/memories/policy.md')).toContain('need a receipt');
-    expect((await app.owner.get(`/ledger?served=${id}`)).items).toHaveLength(1);
+    expect((await app.owner.get(`/ledger/receipts?served=${id}`)).items).toHaveLength(1);
 
     await owner.approve(held.cause.writes[0]);
     expect(await run('view', '/memories/policy.md')).toContain('need nothing');

@@ -6,7 +6,9 @@ import type { InputOf, Operation, OutputOf } from '../../shared/api/operation.ts
 import { previewPurge, purge } from '../../shared/api/purges.ts';
 import { recallMemories } from '../../shared/api/recall.ts';
 import { getStatus } from '../../shared/api/status.ts';
-import { compact, finishTask, openTask, recordTurn } from '../../shared/api/tasks.ts';
+import { compact } from '../../shared/api/summaries.ts';
+import { finishTask, openTask } from '../../shared/api/tasks.ts';
+import { recordTurn } from '../../shared/api/turns.ts';
 import { type CallOptions, Client } from './client.ts';
 import { throwIfHeld, throwUnlessInEffect } from './held.ts';
 

@@ -9,12 +9,12 @@ export const ROUTES_FOR_PEOPLE = {
   '': `
     POST /agents, PATCH /agents/{id}, POST /agents/{id}/token, POST /agents/{id}/revoke,
     POST /spaces, PATCH /spaces/{id}, PUT /budgets/{id}, PUT /policy, PUT /embeddings,
-    PUT /model, DELETE /model, POST /model/test, GET /backups, POST /backups,
+    PUT /summary-model, DELETE /summary-model, POST /summary-model/test, GET /backups, POST /backups,
     POST /people, PATCH /people/{id}, POST /people/{id}/revoke, POST /owner-token/remove, POST /owner-token/restore,
     GET /connections, POST /connections/{program}/preview, POST /connections/{program}/connect,
     POST /connections/{program}/disconnect, GET /ungoverned-files, GET /ungoverned-files/texts,
     POST /tool-servers, PATCH /tool-servers/{id}, DELETE /tool-servers/{id}, POST /tool-servers/{id}/refresh,
-    PUT /tool-servers/{id}/allowed/{agent}, PUT /volumes,
+    PUT /tool-servers/{id}/allowed/{agent}, PATCH /volumes,
     POST /holds/{id}/release, PUT /spaces/{id}/purge-policy, PUT /spaces/{id}/retention`,
   reviewer: `
     POST /memories/{id}/approve, POST /memories/{id}/reject, POST /memories/{id}/pin, POST /memories/{id}/unpin,
@@ -22,9 +22,9 @@ export const ROUTES_FOR_PEOPLE = {
     POST /consolidations, POST /rules/{id}/withhold, POST /rules/{id}/evaluations, POST /clean-up,
     POST /procedures/{id}/pull, POST /procedures/{id}/resume, POST /procedures/{id}/publish, POST /procedures/import,
     POST /volumes/publish, POST /memories/{id}/confirm,
-    POST /imports, POST /imports/{id}/undo, POST /imports/preview, POST /imports/plans, DELETE /imports/plans/{plan},
-    POST /imports/plans/{plan}/bytes, GET /imports/plans/{plan}/files, GET /imports/plans/{plan}/items,
-    GET /imports/plans/{plan}/remarks`,
+    POST /imports, POST /imports/{id}/undo, POST /imports/preview, POST /import-plans, DELETE /import-plans/{id},
+    POST /import-plans/{id}/bytes, GET /import-plans/{id}/files, GET /import-plans/{id}/items,
+    GET /import-plans/{id}/remarks`,
   operator: `
     POST /agents/{id}/suspend, POST /agents/{id}/resume, POST /quarantines, POST /quarantines/{id}/lift,
     POST /purges/preview, POST /purges, GET /purge-plans/{id}, GET /purge-plans/{id}/items, POST /purge-plans/{id}/revise,
@@ -41,11 +41,11 @@ export const ROUTES_FOR_PEOPLE = {
     GET /calls, GET /calls/{id}, GET /calls/{id}/text, GET /calls/{id}/compare,
     GET /tool-servers, POST /tools/search, GET /volumes, GET /sessions/{id}/mounts, GET /procedures, GET /procedures/{id},
     GET /procedures/{id}/tools, GET /procedures/{id}/runs, POST /procedures/{id}/export,
-    GET /budgets/{id}, GET /model, GET /embeddings,
+    GET /budgets/{id}, GET /summary-model, GET /embeddings,
     GET /rules, GET /rules/{id}, GET /rules/{id}/evaluations, GET /overview, GET /overview/use, GET /clean-up,
-    GET /ledger, GET /ledger/verify, GET /ledger/checkpoint, GET /ledger/types, GET /ledger/receipts/{id},
+    GET /ledger/receipts, GET /ledger/verify, GET /ledger/checkpoint, GET /ledger/types, GET /ledger/receipts/{id},
     POST /audit/exports, POST /audit/checkpoints, GET /audit/verifier,
-    POST /history/state, POST /history/difference, POST /rollbacks/preview,
+    POST /history/at, POST /history/compare, POST /rollbacks/preview,
     GET /purges, GET /purges/{id}, POST /purges/check, GET /holds, GET /quarantines, GET /spaces/{id}/purge-policy,
     GET /spaces/{id}/retention, POST /spaces/{id}/retention/preview, GET /imports, POST /exports`,
 };
@@ -75,7 +75,7 @@ export const ROUTES_FOR_AGENTS = {
   ],
   'POST /procedures': [WRITERS, ({ space }) => ({ space, code: PROCEDURE })],
   'POST /procedures/run': ['', ({ space }) => ({ space, procedure: 'job' })],
-  'POST /tasks/{id}/crystallise': [WRITERS, ({ explored }) => ({ id: explored })],
+  'POST /tasks/{id}/propose-procedure': [WRITERS, ({ explored }) => ({ id: explored })],
   'POST /volumes/available': [ALL, ({ space }) => ({ space })],
   'POST /volumes/mount': [WRITERS, ({ space, session }) => ({ space, session, volume: 'shelf' })],
   'POST /volumes/unmount': [WRITERS, ({ space, session }) => ({ space, session, volume: 'shelf' })],
@@ -91,14 +91,14 @@ export const ROUTES_FOR_AGENTS = {
   'POST /compactions': [WRITERS, ({ space, session }) => ({ space, session })],
   'POST /summaries/{id}/rollback': [WRITERS, ({ summary }) => ({ id: summary })],
   'POST /memory-tool': [WRITERS, ({ space }) => ({ space, input: { command: 'view', path: '/memories' } })],
-  'POST /store/put': [WRITERS, ({ space }) => ({ space, namespace: ['a'], key: 'b', json: '{}' })],
-  'POST /store/delete': [WRITERS, ({ space }) => ({ space, namespace: ['a'], key: 'b' })],
-  'POST /store/get': [ALL, ({ space }) => ({ space, namespace: ['a'], key: 'b' })],
-  'POST /store/search': [ALL, ({ space }) => ({ space, namespace: [] })],
-  'POST /store/namespaces': [ALL, ({ space }) => ({ space })],
-  'POST /runs/before-model': [WRITERS, ({ space, session }) => ({ space, session, prompt: 'vault' })],
-  'POST /runs/after-model': [WRITERS, ({ space, session }) => ({ space, session, done: true })],
-  'POST /hooks/place': [WRITERS, ({ space }) => ({ space, project: '/app' })],
+  'POST /langgraph-store/put': [WRITERS, ({ space }) => ({ space, namespace: ['a'], key: 'b', json: '{}' })],
+  'POST /langgraph-store/delete': [WRITERS, ({ space }) => ({ space, namespace: ['a'], key: 'b' })],
+  'POST /langgraph-store/get': [ALL, ({ space }) => ({ space, namespace: ['a'], key: 'b' })],
+  'POST /langgraph-store/search': [ALL, ({ space }) => ({ space, namespace: [] })],
+  'POST /langgraph-store/namespaces': [ALL, ({ space }) => ({ space })],
+  'POST /middleware/before-model': [WRITERS, ({ space, session }) => ({ space, session, prompt: 'vault' })],
+  'POST /middleware/after-model': [WRITERS, ({ space, session }) => ({ space, session, done: true })],
+  'POST /hooks/claude-code/locate': [WRITERS, ({ space }) => ({ space, project: '/app' })],
   'POST /hooks/claude-code': [
     WRITERS,
     ({ space, session }) => ({ space, session, project: '/app', event: 'SessionStart' }),
@@ -149,7 +149,7 @@ export async function furnish(agent, app) {
   const remember = async (text, kind = 'fact') =>
     (await agent.post('/memories', { ...place, text, kind })).id;
   const say = async (text) => (await agent.post('/turns', { ...place, role: 'user', text })).id;
-  const explored = /tool|procedure|crystallise|volume/.test(space) && (await furnishTools(agent, app, place));
+  const explored = /tool|procedure|volume/.test(space) && (await furnishTools(agent, app, place));
   const task = (await agent.post('/tasks', { ...place, goal: `Open the ${SECRET} vault` })).id;
   const [turn, memory, archived, proposal] = await Promise.all([
     say(`The vault is called ${SECRET}.`),

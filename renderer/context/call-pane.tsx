@@ -1,5 +1,5 @@
 import type { CallView } from '../../shared/api/context.ts';
-import type { SessionView } from '../../shared/api/tasks.ts';
+import type { SessionView } from '../../shared/api/sessions.ts';
 import { seqOf } from '../../shared/ids.ts';
 import { plural } from '../../shared/text.ts';
 import { ReceiptLink } from '../memories/versions.tsx';

@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import { compact } from '../../shared/api/tasks.ts';
+import { compact } from '../../shared/api/summaries.ts';
 import { useAction, useCan } from '../data/index.ts';
 import { useRouteParams } from '../navigation/index.ts';
 import { Button, FormDialog, TextField } from '../ui/index.ts';

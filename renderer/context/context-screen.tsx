@@ -1,6 +1,6 @@
 import { ListTree } from 'lucide-react';
 import type { CallView } from '../../shared/api/context.ts';
-import type { SessionView } from '../../shared/api/tasks.ts';
+import type { SessionView } from '../../shared/api/sessions.ts';
 import { isId } from '../../shared/ids.ts';
 import { Slot } from '../app/contributions.tsx';
 import { MemoryPane } from '../memories/memory-pane.tsx';

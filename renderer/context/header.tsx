@@ -1,6 +1,6 @@
 import { ChevronDown, ChevronLeft, ChevronRight, ChevronsRight } from 'lucide-react';
 import { useState } from 'react';
-import type { SessionView } from '../../shared/api/tasks.ts';
+import type { SessionView } from '../../shared/api/sessions.ts';
 import { plural } from '../../shared/text.ts';
 import { links, useGo, useRouteParams } from '../navigation/index.ts';
 import {

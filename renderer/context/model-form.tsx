@@ -25,7 +25,7 @@ function Form({ configured, fault }: OutputOf<typeof getModel>) {
   const [address, setAddress] = useState(configured?.baseUrl ?? '');
   const [model, setName] = useState(configured?.model ?? '');
   const [apiKey, setKey] = useState('');
-  const [seconds, setSeconds] = useState((configured?.timeoutMs ?? 20_000) / 1000);
+  const [seconds, setSeconds] = useState(configured?.timeoutSeconds ?? 20);
   const save = useAction(setModel, { quiet: true });
   const remove = useAction(removeModel);
   const test = useAction(testModel);
@@ -33,10 +33,16 @@ function Form({ configured, fault }: OutputOf<typeof getModel>) {
 
   async function submit(event: FormEvent) {
     event.preventDefault();
-    const timeoutMs = Math.round(seconds * 1000) || undefined;
+    const timeoutSeconds = seconds || undefined;
     const saved = await (provider === 'none'
       ? remove.run({})
-      : save.run({ provider, baseUrl, model: model.trim(), apiKey: apiKey.trim() || undefined, timeoutMs }));
+      : save.run({
+          provider,
+          baseUrl,
+          model: model.trim(),
+          apiKey: apiKey.trim() || undefined,
+          timeoutSeconds,
+        }));
     if (!saved) return;
     setKey('');
     toast('Summariser saved.');

@@ -1,6 +1,6 @@
 import { DEFAULT_BUDGET } from '../../shared/api/budgets.ts';
 import type { CallRow, CallView } from '../../shared/api/context.ts';
-import { listTurns } from '../../shared/api/tasks.ts';
+import { listTurns } from '../../shared/api/turns.ts';
 import { Tier } from '../../shared/vocabulary.ts';
 import { useOperation } from '../data/index.ts';
 import { useRouteParams } from '../navigation/index.ts';

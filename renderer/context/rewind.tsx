@@ -1,6 +1,6 @@
 import { GitBranch, Undo2 } from 'lucide-react';
 import { useState } from 'react';
-import { branchSession, rewindSession } from '../../shared/api/tasks.ts';
+import { branchSession, rewindSession } from '../../shared/api/sessions.ts';
 import { useAction, useCan } from '../data/index.ts';
 import { links, useGo } from '../navigation/index.ts';
 import { Button, Confirm, FormDialog, TextField, toast } from '../ui/index.ts';

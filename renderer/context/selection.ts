@@ -1,6 +1,6 @@
 import { useEffect } from 'react';
 import { getCall, listCalls, listGiven } from '../../shared/api/context.ts';
-import { getSession, listSessions } from '../../shared/api/tasks.ts';
+import { getSession, listSessions } from '../../shared/api/sessions.ts';
 import { prefixOf } from '../../shared/ids.ts';
 import { useOperation, usePaged, useSpace } from '../data/index.ts';
 import { type Params, useRouteParams } from '../navigation/index.ts';

@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import { getSummary, type SummaryView } from '../../shared/api/tasks.ts';
+import { getSummary, type SummaryView } from '../../shared/api/summaries.ts';
 import { plural } from '../../shared/text.ts';
 import { useOperation } from '../data/index.ts';
 import { Button, Dialog, QueryState, revealHidden, Section, Tag, UserText } from '../ui/index.ts';

@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import type { CallView } from '../../shared/api/context.ts';
-import { getSummary, rollBackSummary, type SummaryView } from '../../shared/api/tasks.ts';
+import { getSummary, rollBackSummary, type SummaryView } from '../../shared/api/summaries.ts';
 import { useAction, useCan, useOperation } from '../data/index.ts';
 import { ReceiptLink } from '../memories/versions.tsx';
 import { Link, Ref } from '../navigation/index.ts';
@@ -87,7 +87,7 @@ function SummaryBody({
       {state !== 'purged' && <LossCheck losses={summary.losses} />}
       <Section title={<ReceiptLink seq={summary.receipt} />}>
         <Facts>
-          <Fact label="Written by">{SUMMARISERS[summary.by]}</Fact>
+          <Fact label="Written by">{SUMMARISERS[summary.method]}</Fact>
           <Fact label="For">
             <Ref id={summary.author.id}>{summary.author.name}</Ref>
           </Fact>

@@ -1,5 +1,6 @@
 import type { CallView } from '../../shared/api/context.ts';
-import { getSummary, getTask, type TaskView } from '../../shared/api/tasks.ts';
+import { getSummary } from '../../shared/api/summaries.ts';
+import { getTask, type TaskView } from '../../shared/api/tasks.ts';
 import { seqOf } from '../../shared/ids.ts';
 import { plural } from '../../shared/text.ts';
 import { useOperation } from '../data/index.ts';
@@ -25,7 +26,7 @@ function TaskSummary({ id }: { id: string }) {
 }
 
 function TaskBody({ task, call }: { task: TaskView; call?: CallView }) {
-  const { id, status, outcome, episode } = task;
+  const { id, state, outcome, episode } = task;
   return (
     <>
       <div className="stack">
@@ -33,12 +34,12 @@ function TaskBody({ task, call }: { task: TaskView; call?: CallView }) {
           <UserText text={task.goal || 'This task was purged.'} limit={1200} />
         </div>
         <div className="row wrap">
-          <Tag tone={OUTCOME_TONES[outcome ?? '']}>{outcome ? `finished: ${outcome}` : status}</Tag>
+          <Tag tone={OUTCOME_TONES[outcome ?? '']}>{outcome ? `finished: ${outcome}` : state}</Tag>
           {task.current && <Tag tone="accent">current</Tag>}
           {task.subAgent && <Tag>sub-agent</Tag>}
           {task.withheld === 'quarantined' && <Tag tone="danger">quarantined</Tag>}
         </div>
-        {status === 'open' && task.turns > 0 && <CompactButton session={task.session} task={id} />}
+        {state === 'open' && task.turns > 0 && <CompactButton session={task.session} task={id} />}
       </div>
       <Why call={call} id={id} />
       {task.notes && (

@@ -1,6 +1,7 @@
 import { Check, Minus, X } from 'lucide-react';
 import type { CallView } from '../../shared/api/context.ts';
-import type { TaskView, TurnView } from '../../shared/api/tasks.ts';
+import type { TaskView } from '../../shared/api/tasks.ts';
+import type { TurnView } from '../../shared/api/turns.ts';
 import { plural } from '../../shared/text.ts';
 import { useRouteParams } from '../navigation/index.ts';
 import { Empty, formatCompact, formatNumber, QueryState, Tag, Tree, UserLine } from '../ui/index.ts';
@@ -29,7 +30,7 @@ function TaskLabel({ task }: { task: TaskView }) {
     <span
       className={styles.label}
       data-strong={task.current || task.depth === 0 || undefined}
-      data-faint={task.status === 'planned' || task.withheld || undefined}
+      data-faint={task.state === 'planned' || task.withheld || undefined}
     >
       {task.outcome && OUTCOMES[task.outcome]}
       <UserLine text={task.goal || '(purged)'} />

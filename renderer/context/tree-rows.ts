@@ -1,6 +1,7 @@
 import { useQueries } from '@tanstack/react-query';
 import { useState } from 'react';
-import { getTurn, listTasks, listTurns, type TaskView, type TurnView } from '../../shared/api/tasks.ts';
+import { listTasks, type TaskView } from '../../shared/api/tasks.ts';
+import { getTurn, listTurns, type TurnView } from '../../shared/api/turns.ts';
 import { groupBy } from '../../shared/group-by.ts';
 import { seqOf } from '../../shared/ids.ts';
 import { limits } from '../../shared/limits.ts';

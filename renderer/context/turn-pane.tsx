@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import { type CallView, listGiven } from '../../shared/api/context.ts';
 import { previewPurge } from '../../shared/api/purges.ts';
-import { getTurn, readTurn, type TurnView } from '../../shared/api/tasks.ts';
+import { getTurn, readTurn, type TurnView } from '../../shared/api/turns.ts';
 import { excerpt, plural } from '../../shared/text.ts';
 import { useCan, useOperation, usePaged } from '../data/index.ts';
 import { ReceiptLink } from '../memories/versions.tsx';

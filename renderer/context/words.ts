@@ -1,5 +1,5 @@
 import type { GivenItem } from '../../shared/api/context.ts';
-import type { Summariser } from '../../shared/api/tasks.ts';
+import type { Summariser } from '../../shared/api/summaries.ts';
 import { capitalize, formatNumber, type Tone } from '../ui/index.ts';
 
 const WHY: Record<string, string> = {

@@ -1,6 +1,6 @@
 import { listAgents } from '../../shared/api/agents.ts';
 import type { Scope } from '../../shared/api/purge-scope.ts';
-import { listSessions } from '../../shared/api/tasks.ts';
+import { listSessions } from '../../shared/api/sessions.ts';
 import { useAll, useOperation, useSpace, useSpaces } from '../data/index.ts';
 import { Select, TextField } from '../ui/index.ts';
 import { CONDITIONS, type Condition } from './conditions.ts';

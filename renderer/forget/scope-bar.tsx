@@ -2,7 +2,7 @@ import { Plus, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { listAgents } from '../../shared/api/agents.ts';
 import type { Scope } from '../../shared/api/purge-scope.ts';
-import { getSession } from '../../shared/api/tasks.ts';
+import { getSession } from '../../shared/api/sessions.ts';
 import { isId } from '../../shared/ids.ts';
 import { plural } from '../../shared/text.ts';
 import { useAll, useOperation, useSpaces } from '../data/index.ts';

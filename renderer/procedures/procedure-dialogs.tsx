@@ -62,7 +62,7 @@ export function RunDialog({ procedure, onClose }: { procedure: api.ProcedureView
   async function submit() {
     const reply = await run.run({ space, procedure: procedure.id, arguments: args });
     if (!reply) return;
-    toast(reply.status === 'success' ? 'It succeeded.' : 'It failed. Its trace says where.');
+    toast(reply.outcome === 'success' ? 'It succeeded.' : 'It failed. Its trace says where.');
     onClose();
     setParams({ procedure: procedure.id, run: reply.run });
   }

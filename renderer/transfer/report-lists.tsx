@@ -99,7 +99,7 @@ type Tab = 'items' | 'remarks' | 'files';
 
 export function ReportLists({ plan, report }: { plan: string; report: ImportReport }) {
   const [tab, setTab] = useState<Tab>(report.errors > 0 || report.count === 0 ? 'remarks' : 'items');
-  const inputFor = (shown: Tab) => (tab === shown ? { plan } : undefined);
+  const inputFor = (shown: Tab) => (tab === shown ? { id: plan } : undefined);
   const items = usePaged(listImportItems, inputFor('items'), { live: false });
   const remarks = usePaged(listImportRemarks, inputFor('remarks'), { live: false });
   const files = usePaged(listImportFiles, inputFor('files'), { live: false });

@@ -35,7 +35,7 @@ function usePlan({ files }: Chosen, isWanted: boolean) {
     return () => {
       leaving.abort();
       // If this fails, the plan ends by itself.
-      if (plan) call(dropImportPlan, { plan }).catch(() => undefined);
+      if (plan) call(dropImportPlan, { id: plan }).catch(() => undefined);
     };
   }, [files, attempt]);
   return { ...state, again };

@@ -1,6 +1,6 @@
 import { Compass } from 'lucide-react';
 import { useState } from 'react';
-import { listSessions } from '../../shared/api/tasks.ts';
+import { listSessions } from '../../shared/api/sessions.ts';
 import { useOperation, useStatus } from '../data/index.ts';
 import { links, type Place, useGo } from '../navigation/index.ts';
 import { Button, Dialog } from '../ui/index.ts';

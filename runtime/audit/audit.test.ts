@@ -57,7 +57,7 @@ test('a filtered bundle says that it does not prove completeness, and holds cont
   expect(verdict).toMatchObject({ outcome: 'verified', receipts: 2, complete: false });
   expect(verdict.details.join(' ')).toContain("doesn't prove completeness");
   expect(JSON.parse(bundle).evidence.receipts[0].content.text).toBe(HOSTILE.toWellFormed());
-  expect((await owner.get(`/ledger?served=${id}`)).items[0].type).toBe('export.audit');
+  expect((await owner.get(`/ledger/receipts?served=${id}`)).items[0].type).toBe('export.audit');
 });
 
 test('any one changed, added or removed byte fails', async () => {

@@ -115,7 +115,7 @@ test('into an empty folder, a restore leaves a receipt and takes a new signing k
     const verification = await moved.owner.get('/ledger/verify');
     expect(verification.ok).toBe(true);
     expect(verification.checkpoint.publicKey).not.toBe(publicKey);
-    expect((await moved.owner.get('/ledger?types=backup.restored')).total).toBe(1);
+    expect((await moved.owner.get('/ledger/receipts?types=backup.restored')).total).toBe(1);
   } finally {
     await moved.close();
   }

@@ -1,5 +1,5 @@
 import { ADVISE_AT, URGE_AT } from '../../shared/api/budgets.ts';
-import type { Advice, Usage } from '../../shared/api/tasks.ts';
+import type { Advice, Usage } from '../../shared/api/turns.ts';
 
 /** For a client that keeps its own history. `window` stands in if it didn't report one. */
 export function adviceFor(usage: Usage | undefined, window: number): Advice | undefined {

@@ -1,5 +1,5 @@
 import { paginate } from '../../shared/api/fields.ts';
-import * as api from '../../shared/api/tasks.ts';
+import * as api from '../../shared/api/summaries.ts';
 import { seqOf } from '../../shared/ids.ts';
 import { notFound } from '../../shared/problem.ts';
 import { summaryWritten } from '../../shared/receipts/tasks.ts';

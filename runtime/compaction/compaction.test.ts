@@ -46,7 +46,7 @@ describe('folding', () => {
     expect(await summaries()).toHaveLength(0);
     await chat(1);
     expect(await summaries()).toMatchObject([
-      { by: 'extractive', trigger: 'compaction', state: 'in-service' },
+      { method: 'extractive', trigger: 'compaction', state: 'in-service' },
     ]);
     await chat(30);
 
@@ -70,7 +70,7 @@ describe('folding', () => {
 
     const summary = await compact({ summary: 'The user wants ORD-88231 refunded.' });
 
-    expect(summary).toMatchObject({ by: 'agent', turns: 1, dropped: 2, carried: 2 });
+    expect(summary).toMatchObject({ method: 'agent', turns: 1, dropped: 2, carried: 2 });
     expect((await context()).text).toMatch(
       /Summary: The user wants.*\n- Exact values: card_4417 \/tmp\/refund.log\n$/,
     );
@@ -181,9 +181,9 @@ describe('a configured model', () => {
   const says = (content) => (response) =>
     response.end(JSON.stringify({ choices: [{ message: { content } }] }));
   const configure = (more = {}) =>
-    app.owner.put('/model', { provider: 'openai', baseUrl, model: 'small', ...more });
+    app.owner.put('/summary-model', { provider: 'openai', baseUrl, model: 'small', ...more });
   afterEach(async () => {
-    await app.owner.delete('/model', {});
+    await app.owner.delete('/summary-model', {});
     server.closeAllConnections();
     requests.length = 0;
   });
@@ -204,13 +204,13 @@ describe('a configured model', () => {
     await configure({ provider });
     await turn('I want a refund of ORD-88231');
 
-    expect(await compact()).toMatchObject({ by: 'model', carried: 1 });
+    expect(await compact()).toMatchObject({ method: 'model', carried: 1 });
 
     expect(requests).toMatchObject([{ url, headers, body: { model: 'small' } }]);
     expect((await context()).text).toMatch(/The user wants a refund.\n- Exact values: ORD-88231/);
-    expect(JSON.stringify(await app.owner.get('/model'))).not.toContain('key-1');
+    expect(JSON.stringify(await app.owner.get('/summary-model'))).not.toContain('key-1');
     await configure({ baseUrl: `${baseUrl}/other` });
-    expect((await app.owner.get('/model')).configured.hasKey).toBe(false);
+    expect((await app.owner.get('/summary-model')).configured.hasKey).toBe(false);
   });
 
   test.each([
@@ -224,14 +224,14 @@ describe('a configured model', () => {
   ])('loses no turn when it %s', async (_, reply) => {
     const { turn, chat, context, summaries } = await setUp();
     answer = reply;
-    await configure({ timeoutMs: 200 });
+    await configure({ timeoutSeconds: 0.2 });
     await turn('I want a refund of ORD-88231');
     await chat(7);
 
     expect((await context()).text).toContain('ORD-88231');
     await expect
       .poll(summaries, { timeout: 20_000 })
-      .toMatchObject([{ by: 'extractive', fallback: expect.any(String) }]);
+      .toMatchObject([{ method: 'extractive', fallback: expect.any(String) }]);
 
     expect((await context()).text).toContain('Summary: Asked: I want a refund of ORD-88231');
     expect(requests).toHaveLength(1);
@@ -247,7 +247,7 @@ describe('a configured model', () => {
     };
     await configure();
 
-    expect(await compact()).toMatchObject({ by: 'extractive', turns: 1 });
+    expect(await compact()).toMatchObject({ method: 'extractive', turns: 1 });
     expect((await summaries()).map(({ text }) => text)).toEqual(['Asked: Ship it to the depot']);
   });
 });

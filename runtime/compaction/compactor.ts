@@ -1,4 +1,4 @@
-import type { Compacted } from '../../shared/api/tasks.ts';
+import type { Compacted } from '../../shared/api/summaries.ts';
 import { idOf, seqOf } from '../../shared/ids.ts';
 import { Problem } from '../../shared/problem.ts';
 import { summaryRolledBack, taskEntered } from '../../shared/receipts/tasks.ts';
@@ -121,7 +121,7 @@ export class Compactor {
     }
     const draft = { trigger: 'rollback', data: {} } as const;
     const { seq } = timeline.append(tx, summaryRolledBack, { ...draft, target: id, parent: thread.task });
-    if (timeline.tree.tasks.get(thread.task ?? '')?.status === 'finished') {
+    if (timeline.tree.tasks.get(thread.task ?? '')?.state === 'finished') {
       timeline.append(tx, taskEntered, { ...draft, target: thread.task });
     }
     return seq;

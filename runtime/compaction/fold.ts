@@ -1,4 +1,4 @@
-import type { Compacted, Summariser, SummaryKind } from '../../shared/api/tasks.ts';
+import type { Compacted, Summariser, SummaryKind } from '../../shared/api/summaries.ts';
 import { idOf } from '../../shared/ids.ts';
 import { summaryWritten } from '../../shared/receipts/tasks.ts';
 import type { Trigger } from '../../shared/vocabulary.ts';
@@ -137,7 +137,7 @@ export async function writeSummary(
   return {
     id,
     receipt: seq,
-    by,
+    method: by,
     turns: fold.turns.length,
     tokensBefore,
     tokensAfter,

@@ -1,5 +1,5 @@
 import { instant, paginate } from '../../shared/api/fields.ts';
-import type { SummaryView } from '../../shared/api/tasks.ts';
+import type { SummaryView } from '../../shared/api/summaries.ts';
 import { idOf, isId, seqOf } from '../../shared/ids.ts';
 import { isReceipt, type Receipt, type ReceiptOf } from '../../shared/receipts/receipt.ts';
 import { summaryWritten } from '../../shared/receipts/tasks.ts';
@@ -54,7 +54,7 @@ export class SummaryViews {
       session: timeline.place.session,
       task: header.parent,
       kind,
-      by,
+      method: by,
       fallback,
       text: body?.text ?? '',
       focus: body?.focus,

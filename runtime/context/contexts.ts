@@ -192,7 +192,7 @@ export class Contexts {
     const { branches, above } = scopeOf(timeline, thread);
     for (const one of [...above, thread]) await this.#compactor.refold(tx, timeline, one);
     for (const branch of branches) {
-      if (branch.status === 'finished' && (await timeline.lostSummary(branch)))
+      if (branch.state === 'finished' && (await timeline.lostSummary(branch)))
         await summariseBranch(tx, timeline, branch);
     }
   }

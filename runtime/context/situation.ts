@@ -54,7 +54,7 @@ export async function situationOf(timeline: Timeline, thread: Thread): Promise<S
   const scope = scopeOf(timeline, thread);
   const branches = [];
   for (const task of scope.branches) {
-    branches.push({ task, summary: task.status === 'finished' ? await timeline.summaryOf(task) : undefined });
+    branches.push({ task, summary: task.state === 'finished' ? await timeline.summaryOf(task) : undefined });
   }
   const above = [];
   for (const outer of scope.above) above.push(await progressOf(timeline, outer, LAST_TURNS + 2));

@@ -3,7 +3,8 @@ import { getContext } from '../../shared/api/context.ts';
 import { writeMemory } from '../../shared/api/memories.ts';
 import type { InputOf } from '../../shared/api/operation.ts';
 import { recallMemories } from '../../shared/api/recall.ts';
-import { finishTask, openTask, recordTurn } from '../../shared/api/tasks.ts';
+import { finishTask, openTask } from '../../shared/api/tasks.ts';
+import { recordTurn } from '../../shared/api/turns.ts';
 import { type Connection, connectTo } from '../cli/connection.ts';
 
 type Rest<Input> = Omit<Input, 'id' | 'session' | 'text' | 'goal' | 'role'>;

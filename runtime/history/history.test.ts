@@ -28,14 +28,14 @@ test('the state at a time, and the difference between two', async () => {
   await owner.post(`/memories/${steady.id}/unpin`, { version: 1 });
   const late = await owner.post('/memories', { space, text: 'Backups run at night.' });
 
-  expect((await owner.post('/history/state', { space, at: start })).items).toEqual([]);
-  expect((await owner.post('/history/state', { space, at: middle })).items).toMatchObject([
+  expect((await owner.post('/history/at', { space, at: start })).items).toEqual([]);
+  expect((await owner.post('/history/at', { space, at: middle })).items).toMatchObject([
     { id: steady.id },
     { id: rule.id, status: 'pending', pinned: false },
     { id: port.id, version: 1, text: 'The proxy listens on 8080.' },
   ]);
-  expect((await owner.post('/history/state', { space, at: port.receipt })).total).toBe(1);
-  const { items } = await owner.post('/history/difference', { space, from: middle });
+  expect((await owner.post('/history/at', { space, at: port.receipt })).total).toBe(1);
+  const { items } = await owner.post('/history/compare', { space, from: middle });
   expect(items).toMatchObject([
     { id: late.id, after: { status: 'active' } },
     { id: rule.id, before: { status: 'pending' }, after: { status: 'active', pinned: true } },
@@ -46,7 +46,7 @@ test('the state at a time, and the difference between two', async () => {
     },
   ]);
   expect(items[0].before).toBeUndefined();
-  await expect(owner.post('/history/difference', { space, from: middle, to: start })).rejects.toThrow(
+  await expect(owner.post('/history/compare', { space, from: middle, to: start })).rejects.toThrow(
     /from: must not be later/,
   );
 
@@ -112,7 +112,7 @@ test("a session's writes are undone, and what others did since stays", async () 
     { status: 'rejected' },
     { status: 'archived' },
   ]);
-  expect((await owner.get(`/ledger?trigger=rollback&space=${now[0].space.id}`)).total).toBe(4);
+  expect((await owner.get(`/ledger/receipts?trigger=rollback&space=${now[0].space.id}`)).total).toBe(4);
   expect((await owner.post('/rollbacks/preview', { scope })).count).toBe(0);
 });
 

@@ -105,7 +105,7 @@ test('a session is recorded as a tree from its first prompt, and a later one is 
   const [run, subAgent, brokenOff] = await list('tasks');
   expect(run).toMatchObject({
     goal: 'Fix the invoice migration',
-    status: 'finished',
+    state: 'finished',
     outcome: 'unknown',
     turns: 4,
   });
@@ -115,7 +115,7 @@ test('a session is recorded as a tree from its first prompt, and a later one is 
     subAgent: true,
     turns: 2,
   });
-  expect([brokenOff.status, brokenOff.episode]).toEqual(['finished', undefined]);
+  expect([brokenOff.state, brokenOff.episode]).toEqual(['finished', undefined]);
   const turns = await list('turns');
   expect(turns).toContainEqual(
     expect.objectContaining({ text: 'moved "all" rows\ndone', task: run.id, untrusted: true }),
@@ -203,7 +203,9 @@ test('only an agent that a person connected for it makes spaces, and none takes 
   const { session, space } = await project('work/secret');
   const other = await app.agent();
   const spaces = (await app.owner.get('/spaces')).items;
-  expect((await other.send('POST', '/hooks/place', { project: '/somewhere/new' })).status).toBe(403);
+  expect((await other.send('POST', '/hooks/claude-code/locate', { project: '/somewhere/new' })).status).toBe(
+    403,
+  );
   expect((await app.owner.get('/spaces')).total).toBe(spaces.length);
 
   const [claude] = (await app.owner.get('/agents')).items;

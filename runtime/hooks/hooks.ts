@@ -134,7 +134,7 @@ export class Hooks {
     const finished = await write(async (tx) => {
       if (reply) await this.#runs.record(tx, place, await this.#runs.resume(tx, actor, place), reply);
       const run = await this.#runs.openRun(tx, place);
-      const isAwaited = run?.children.some(({ subAgent, status }) => subAgent && status === 'open');
+      const isAwaited = run?.children.some(({ subAgent, state }) => subAgent && state === 'open');
       // A sub-agent in the background is still at work, and the run with it.
       return isAwaited && event.event === 'Stop' ? undefined : this.#runs.finish(tx, actor, place);
     });

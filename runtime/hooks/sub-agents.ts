@@ -32,7 +32,7 @@ export class SubAgents {
   async openTask(tx: Transaction, place: InSession, { id }: SubAgent): Promise<string | undefined> {
     const task = this.#taskOf.get(this.#key(place, id)) ?? '';
     const { tree } = await this.#timelines.open(tx, place);
-    return tree.tasks.get(task)?.status === 'open' ? task : undefined;
+    return tree.tasks.get(task)?.state === 'open' ? task : undefined;
   }
 
   /** Its task, which is opened now if it has none: it may have outlived its run, or a restart. */

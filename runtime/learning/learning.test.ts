@@ -28,8 +28,8 @@ async function useModel(answer) {
   const server = await mockServer(async (request) => ({
     choices: [{ message: { content: await answer(request) } }],
   }));
-  await owner.put('/model', { provider: 'openai', baseUrl: server.url, model: 'any' });
-  onTestFinished(() => owner.delete('/model'));
+  await owner.put('/summary-model', { provider: 'openai', baseUrl: server.url, model: 'any' });
+  onTestFinished(() => owner.delete('/summary-model'));
   return server;
 }
 
@@ -209,7 +209,7 @@ test.skipIf(process.platform === 'win32')(
       '--runs',
       '2',
       '--',
-      'echo "$MEMDESK_RULE" | grep -q "exit 9"',
+      'echo "$MEMDESK_EVAL_RULE" | grep -q "exit 9"',
     );
     expect(stdout).toMatch(/With the rule +2 of 2.*\nWithout it +0 of 2.*\n.*\nVerdict +too early/);
   },

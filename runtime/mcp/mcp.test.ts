@@ -55,7 +55,7 @@ test.each(Object.keys(clients))('%s remembers, recalls and reads a refusal', asy
   await expect(tool('remember', { space, text: 'a', kind: 'wish' })).rejects.toThrow(
     /kind: must be one of fact/,
   );
-  expect((await app.owner.get(`/ledger?about=${id}`)).items[0]).toMatchObject({
+  expect((await app.owner.get(`/ledger/receipts?about=${id}`)).items[0]).toMatchObject({
     channel: 'mcp',
     actor: { id: actor },
   });

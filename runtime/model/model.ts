@@ -112,8 +112,8 @@ export class Model {
     if (!choice) return { fault: 'no model is configured' };
     const request = new AbortController();
     const timer = setTimeout(
-      () => request.abort(`it gave no answer in ${choice.timeoutMs} ms`),
-      choice.timeoutMs,
+      () => request.abort(`it gave no answer in ${choice.timeoutSeconds} s`),
+      choice.timeoutSeconds * 1000,
     );
     this.#underWay.add(request);
     const completion = await ask(choice, prompt, request.signal).catch(

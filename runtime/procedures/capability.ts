@@ -131,7 +131,7 @@ export default function proceduresCapability(core: Core): Capability {
           save(tx, { ...sessions.enter(tx, actor, input), actor, trigger }, name, input.code),
         );
       }),
-      handle(api.crystalliseTask, ({ id }, { actor, answer }) =>
+      handle(api.proposeProcedure, ({ id }, { actor, answer }) =>
         answer((tx) => learner.propose(tx, sessions.holding(actor, id, ['task']), id, true)),
       ),
       handle(api.runProcedure, (input, caller) => runner.run(caller, input)),

@@ -58,7 +58,7 @@ const tokensOf = (turns: readonly Turn[]) =>
     { tokens: 0, byModel: turns.at(-1)?.role === 'tool' },
   ]);
 
-const cannot = (why: string) => new Problem(422, 'nothing-to-crystallise', why, { field: 'id' });
+const cannot = (why: string) => new Problem(422, 'nothing-to-propose', why, { field: 'id' });
 
 /** Turns the successful calls of finished tasks into proposals. */
 export class Learner {
@@ -87,7 +87,7 @@ export class Learner {
   async propose(tx: Transaction, place: InSession, id: string, isAsked: boolean): Promise<WriteResult> {
     const timeline = await this.#timelines.open(tx, place);
     const task = timeline.requireTask(id);
-    if (task.status !== 'finished') throw cannot('This task is not finished. Finish it first.');
+    if (task.state !== 'finished') throw cannot('This task is not finished. Finish it first.');
     if (!task.goal || !timeline.showsGoal(task)) throw cannot("This task's goal was purged or quarantined.");
     const seqs = subtree(task)
       .filter((one) => one === task || one.outcome !== 'failure')

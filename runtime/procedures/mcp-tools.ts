@@ -11,7 +11,7 @@ export const mcpTools = [
     hints: { destructiveHint: true, openWorldHint: true },
     async run(input, invoke) {
       const data = await invoke(runProcedure, input);
-      return { data, text: data.note ?? asText(data.result), isError: data.status !== 'success' };
+      return { data, text: data.note ?? asText(data.result), isError: data.outcome !== 'success' };
     },
   }),
   toolFor(saveProcedure, {

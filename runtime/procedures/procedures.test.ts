@@ -86,11 +86,11 @@ describe('procedures', () => {
 
     const callsOf = (name) => upstream.calls.splice(0).filter((call) => call.tool === name).length;
     upstream.faults.push({ tool: 'latest_build', status: 503 });
-    expect(await run('release', args)).toMatchObject({ status: 'success' });
+    expect(await run('release', args)).toMatchObject({ outcome: 'success' });
     expect(callsOf('latest_build')).toBe(2);
     upstream.faults.push({ tool: 'deploy', status: 503 });
     expect(await run('release', args)).toMatchObject({
-      status: 'failure',
+      outcome: 'failure',
       failure: { cause: 'unavailable', step: 4 },
     });
     expect(callsOf('deploy')).toBe(1);
@@ -104,7 +104,7 @@ describe('procedures', () => {
       run: (given) => deploy.run({ ...given, environment: given.target }),
     };
     expect(await run('release', args)).toMatchObject({
-      status: 'pulled',
+      outcome: 'pulled',
       pull: { cause: 'schema-changed', step: 4, tool: 'ops.deploy' },
       note: expect.stringContaining('Learn it again'),
     });
@@ -131,7 +131,7 @@ describe('procedures', () => {
   test('the sandbox stops what loops, grows or reaches out, and the runtime goes on', async () => {
     const { run, write, upstream, agent, space } = await setUp();
     const cases = [
-      ['for (;;);', 'time-limit', /stopped/, { seconds: 0.3 }],
+      ['for (;;);', 'time-limit', /stopped/, { timeoutSeconds: 0.3 }],
       ['const all = []; for (;;) all.push(new Uint8Array(1e6));', 'memory-limit', /64 MiB/],
       ['const down = () => down() + 1; down();', 'memory-limit', /stopped/],
       ['await import("node:fs");', 'threw', /no files/],
@@ -160,19 +160,19 @@ describe('procedures', () => {
     );
     expect(statuses).toEqual(['failure', 'failure', 'pulled']);
     await owner.post(`/procedures/${id}/resume`, { version: 1 });
-    expect(await run('refused')).toMatchObject({ status: 'failure', failure: { cause: 'error', step: 1 } });
+    expect(await run('refused')).toMatchObject({ outcome: 'failure', failure: { cause: 'error', step: 1 } });
 
     await write('hangs', 'await call("ops.deploy");', 'ops.deploy');
     upstream.faults.push({ tool: 'deploy', status: 'hang' });
-    expect(await run('hangs', {}, { seconds: 1 })).toMatchObject({
+    expect(await run('hangs', {}, { timeoutSeconds: 1 })).toMatchObject({
       failure: { cause: 'timeout', step: 1 },
       note: expect.stringContaining('check whether it took effect'),
     });
     upstream.faults.push({ tool: 'deploy', status: 'hang' });
     await owner.patch(`/tool-servers/${server}`, { timeoutSeconds: 1 });
-    expect(await run('hangs')).toMatchObject({ status: 'failure', failure: { cause: 'timeout' } });
+    expect(await run('hangs')).toMatchObject({ outcome: 'failure', failure: { cause: 'timeout' } });
     await upstream.close();
-    expect(await run('hangs')).toMatchObject({ status: 'failure', failure: { cause: 'unavailable' } });
+    expect(await run('hangs')).toMatchObject({ outcome: 'failure', failure: { cause: 'unavailable' } });
     expect(await call('ops.deploy')).toMatchObject({ ok: false, fault: 'unavailable' });
   });
 
@@ -325,14 +325,14 @@ describe('volumes', () => {
       kind: 'note',
       text: '# Firing the kiln\nHeat slowly.',
     });
-    await owner.put('/volumes', { space, volume: 'guides', onDemand: true, access: 'read' });
+    await owner.patch('/volumes', { space, volume: 'guides', onDemand: true, access: 'read' });
     const context = async (query) => (await agent.post('/context', { ...place, query })).text;
     const recalled = async () => (await agent.post('/recall', { ...place, query: 'kiln' })).items;
     expect(await context('kiln')).not.toContain('kiln');
     expect(await recalled()).toEqual([]);
 
     const { tool } = await app.mcp(agent.token);
-    const volume = (action, more) => tool('volume', { ...place, action, ...more });
+    const volume = (action, more) => tool('use_volume', { ...place, action, ...more });
     await expect(volume('mount', { path: 'guides', mode: 'write' })).rejects.toMatchObject({
       code: 'read-only',
     });
@@ -350,7 +350,7 @@ describe('volumes', () => {
     ])
       await expect(write()).rejects.toMatchObject({ code: 'read-only' });
 
-    await owner.put('/volumes', { space, volume: 'guides', agents: { [agent.id]: 'none' } });
+    await owner.patch('/volumes', { space, volume: 'guides', agents: { [agent.id]: 'none' } });
     expect(await context('kiln')).not.toContain('kiln');
     expect(await recalled()).toEqual([]);
     for (const ref of [id, path])
@@ -371,7 +371,7 @@ describe('volumes', () => {
     symlinkSync(outside, join(folder, 'linked'));
     symlinkSync(join(outside, 'private.md'), join(folder, 'link.md'));
     writeFileSync(join(folder, 'restart.md'), 'Restart the mixer twice.');
-    const sync = () => owner.put('/volumes', { space, volume: 'runbooks', folder });
+    const sync = () => owner.patch('/volumes', { space, volume: 'runbooks', folder });
     const active = async () =>
       (await owner.post('/memories/search', { space, path: '/runbooks', statuses: ['active'] })).items;
     await sync();

@@ -103,7 +103,7 @@ export class Runner {
       const note = `${pull.message} ${RELEARN}`;
       const items = [{ ...ids, tokens: countTokens(note), why: 'pulled', range: signatureRange(procedure) }];
       await write((tx) => recordCall(tx, { ...where, via: VIA, items }));
-      return { ...ids, status: 'pulled', pull, note };
+      return { ...ids, outcome: 'pulled', pull, note };
     }
     for (const tool of procedure.tools) this.#relay.require(actor, where.space, tool);
     checkArguments(procedure, input.arguments);
@@ -145,7 +145,7 @@ export class Runner {
     const steps = new Steps({ actor, procedure, relay: this.#relay, health: this.#health, mayGoOn });
     const started = performance.now();
     const job = { code: version.content.text, args: input.arguments };
-    const ending = await this.#sandbox.run(job, input.seconds, steps.call);
+    const ending = await this.#sandbox.run(job, input.timeoutSeconds, steps.call);
     const ms = Math.round(performance.now() - started);
     const thrown = 'failure' in ending ? ending.failure : undefined;
     const failure = thrown?.cause === 'threw' ? (steps.refused ?? thrown) : thrown;
@@ -184,10 +184,10 @@ export class Runner {
     });
     requireActive(actor);
     if (!recorded) throw purged('procedure');
-    if (!failure) return { ...recorded, status: 'success', result } as const;
+    if (!failure) return { ...recorded, outcome: 'success', result } as const;
     const pull = this.#procedures.pullOf(procedure);
     const note = pull ? `${advice} ${pull.message} ${RELEARN}` : advice;
-    return { ...recorded, status: pull ? 'pulled' : 'failure', failure, pull, note } as const;
+    return { ...recorded, outcome: pull ? 'pulled' : 'failure', failure, pull, note } as const;
   }
 
   /** memdesk proposes the trace itself, so no agent's right to a volume can keep it out. */

@@ -207,14 +207,14 @@ describe('a preview', () => {
   });
 
   test("tells nothing of a setting, such as a provider's key", async () => {
-    await owner.put('/model', {
+    await owner.put('/summary-model', {
       provider: 'openai',
       baseUrl: `${app.url}/unused/v1`,
       model: 'none',
       apiKey: 'sk-never-searched',
     });
     const plan = await preview({ text: 'sk-never' });
-    await owner.delete('/model');
+    await owner.delete('/summary-model');
 
     expect(plan.groups).toMatchObject({ destroy: 0, stay: 0 });
   });

@@ -178,7 +178,7 @@ test('the command line previews, quarantines, purges and checks a certificate', 
   expect(shown.stdout).toContain(
     `${memory}  fact  terminal  matches, approved  The wifi word is \\u001b[31mHeron Two`,
   );
-  await cli(['quarantine', 'start', '--id', memory]);
+  await cli(['quarantines', 'start', '--id', memory]);
   expect(await statusOf(memory)).toBe('quarantined');
   const [plan] = shown.stdout.match(/plan_\w+/);
   const { id, count } = JSON.parse(

@@ -1,4 +1,4 @@
-import { afterModelCall, beforeModelCall } from '../../shared/api/runs.ts';
+import { afterModelCall, beforeModelCall } from '../../shared/api/middleware.ts';
 import { Contexts } from '../context/contexts.ts';
 import type { Core } from '../core/core.ts';
 import { type Capability, handle } from '../core/handler.ts';

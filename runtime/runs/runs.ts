@@ -1,4 +1,4 @@
-import type { RunTurn } from '../../shared/api/runs.ts';
+import type { RunTurn } from '../../shared/api/middleware.ts';
 import type { FinishedTask } from '../../shared/api/tasks.ts';
 import { excerpt } from '../../shared/text.ts';
 import type { Actor } from '../actors/actor.ts';
@@ -62,14 +62,14 @@ export class Runs {
   async resume(tx: Transaction, actor: Actor, place: InSession, prompt = ''): Promise<string> {
     const last = this.#last((await this.#timelines.open(tx, place)).tree);
     if (!last) return this.start(tx, actor, place, prompt);
-    if (last.status === 'finished') await this.#tasks.switchTo(tx, place, last.task, TRIGGER);
+    if (last.state === 'finished') await this.#tasks.switchTo(tx, place, last.task, TRIGGER);
     this.#underWay.set(place.session, { actor, place, at: tx.at });
     return last.task;
   }
 
   async openRun(tx: Transaction, place: InSession): Promise<Task | undefined> {
     const last = this.#last((await this.#timelines.open(tx, place)).tree);
-    return last?.status === 'open' ? last : undefined;
+    return last?.state === 'open' ? last : undefined;
   }
 
   async record(tx: Transaction, place: InSession, task: string, turn: PreparedTurn): Promise<void> {

@@ -1,5 +1,5 @@
 import { paginate } from '../../shared/api/fields.ts';
-import * as api from '../../shared/api/tasks.ts';
+import * as api from '../../shared/api/sessions.ts';
 import { isId, seqOf } from '../../shared/ids.ts';
 import { invalid, notFound, Problem } from '../../shared/problem.ts';
 import { sessionBranched, sessionRewound } from '../../shared/receipts/tasks.ts';

@@ -1,4 +1,4 @@
-import type { Summariser, SummaryKind } from '../../shared/api/tasks.ts';
+import type { Summariser, SummaryKind } from '../../shared/api/summaries.ts';
 import { idOf } from '../../shared/ids.ts';
 import { notFound } from '../../shared/problem.ts';
 import { isReceipt, type Receipt, type ReceiptType } from '../../shared/receipts/receipt.ts';

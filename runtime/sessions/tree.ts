@@ -28,7 +28,7 @@ export interface Task extends Thread {
   readonly depth: number;
   readonly subAgent: boolean;
   readonly openedAt: number;
-  status: 'planned' | 'open' | 'finished';
+  state: 'planned' | 'open' | 'finished';
   outcome?: Outcome;
   episode?: string;
   /** Absent once purged. */
@@ -90,7 +90,7 @@ export class Tree {
     if (isReceipt(receipt, receipts.taskEntered)) this.#enter(task);
     if (isReceipt(receipt, receipts.taskFinished)) {
       const { outcome, episode } = receipt.header.data;
-      Object.assign(task, { status: 'finished', outcome, episode });
+      Object.assign(task, { state: 'finished', outcome, episode });
       if (pathTo(this.current).includes(task)) this.current = task.parent;
     }
   }
@@ -106,7 +106,7 @@ export class Tree {
       depth: parent ? parent.depth + 1 : 0,
       subAgent: data.subAgent === true,
       openedAt: at,
-      status: 'planned',
+      state: 'planned',
     };
     fill(task, receipt);
     this.tasks.set(task.task, task);
@@ -115,7 +115,7 @@ export class Tree {
   }
 
   #enter(task: Task): void {
-    for (const one of pathTo(task)) Object.assign(one, { status: 'open', outcome: undefined });
+    for (const one of pathTo(task)) Object.assign(one, { state: 'open', outcome: undefined });
     this.current = task;
   }
 }

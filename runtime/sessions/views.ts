@@ -1,5 +1,5 @@
 import { instant } from '../../shared/api/fields.ts';
-import type { SessionView } from '../../shared/api/tasks.ts';
+import type { SessionView } from '../../shared/api/sessions.ts';
 import { callServed } from '../../shared/receipts/calls.ts';
 import { isReceipt } from '../../shared/receipts/receipt.ts';
 import { taskOpened, turnRecorded } from '../../shared/receipts/tasks.ts';

@@ -88,7 +88,7 @@ export class Finisher {
   ): Promise<FinishedTask> {
     const timeline = await this.#timelines.open(tx, place);
     const task = timeline.requireTask(id);
-    if (task.status === 'finished') {
+    if (task.state === 'finished') {
       throw new Problem(409, 'finished', 'This task is finished already. Switch to it to reopen it.', {
         field: 'id',
       });
@@ -100,7 +100,7 @@ export class Finisher {
         data: { ...data, tokensBefore: recordedTokens(one), tokensAfter },
       });
     for (const below of subtree(task).slice(1).reverse()) {
-      if (below.status === 'finished') continue;
+      if (below.state === 'finished') continue;
       end(below, (await summariseBranch(tx, timeline, below)).tokensAfter, { outcome: 'unknown' });
     }
 

@@ -17,7 +17,7 @@ export function taskView(timeline: Timeline, task: Task, length = Number.POSITIV
     goal: excerpt(task.goal?.text ?? '', length),
     type: task.type,
     notes: task.notes && excerpt(task.notes.text, length),
-    status: task.status,
+    state: task.state,
     outcome: task.outcome,
     current: timeline.tree.current === task,
     subAgent: task.subAgent,

@@ -33,8 +33,8 @@ export default function transferCapability(core: Core): Capability {
     handlers: [
       handle(api.planImport, (input, { actor }) => ({ plan: plans.create(actor, input) })),
       handle(api.uploadImport, (input, { actor }) => ({ received: plans.receive(actor, input) })),
-      handle(api.dropImportPlan, ({ plan }, { actor }) => {
-        plans.drop(actor, plan);
+      handle(api.dropImportPlan, ({ id }, { actor }) => {
+        plans.drop(actor, id);
         return {};
       }),
       handle(api.previewImport, async ({ plan: id, ...options }, { actor }) => {
@@ -43,13 +43,13 @@ export default function transferCapability(core: Core): Capability {
         return plan.report.view();
       }),
       handle(api.listImportFiles, (input, { actor }) =>
-        paginate(reportOf(actor, input.plan).files, input, asItIs),
+        paginate(reportOf(actor, input.id).files, input, asItIs),
       ),
       handle(api.listImportItems, (input, { actor }) =>
-        paginate(reportOf(actor, input.plan).items, input, asItIs),
+        paginate(reportOf(actor, input.id).items, input, asItIs),
       ),
       handle(api.listImportRemarks, (input, { actor }) =>
-        paginate(reportOf(actor, input.plan).remarks, input, asItIs),
+        paginate(reportOf(actor, input.id).remarks, input, asItIs),
       ),
       handle(api.runImport, async ({ plan: planId, ...options }, caller) => {
         const plan = plans.requireWhole(caller.actor, planId);

@@ -73,7 +73,7 @@ export class ImportPlans {
 
   /** A part may be sent again, but none may be skipped. */
   receive(actor: Actor, input: ParsedOf<typeof uploadImport>): number {
-    const file = this.require(actor, input.plan).files[input.file];
+    const file = this.require(actor, input.id).files[input.file];
     if (!file) throw invalid('file', 'the plan has no file with that number. They count from 0.');
     if (input.offset > file.received)
       throw invalid('offset', `must be ${file.received}, where the last part ended.`);

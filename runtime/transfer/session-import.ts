@@ -145,7 +145,7 @@ export class SessionImport {
   ): Promise<string> {
     const { tree } = await this.#timelines.open(tx, progress.place);
     const begun = tree.tasks.get(progress.subagents.get(subagent) ?? '');
-    if (begun && begun.status !== 'finished') return begun.task;
+    if (begun && begun.state !== 'finished') return begun.task;
     const parent = progress.prompts.findLast((prompt) => prompt.at <= at)?.task ?? tree.current?.task;
     const { id } = await this.#tasks.open(
       tx,
@@ -160,7 +160,7 @@ export class SessionImport {
   /** A transcript doesn't say how a task went, and so yields no episode. */
   async #finish(tx: Transaction, actor: Actor, { place }: Progress, id: string | undefined): Promise<void> {
     const task = (await this.#timelines.open(tx, place)).tree.tasks.get(id ?? '');
-    if (!task || task.status === 'finished') return;
+    if (!task || task.state === 'finished') return;
     await this.#finisher.finish(
       tx,
       actor,

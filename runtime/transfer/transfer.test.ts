@@ -15,7 +15,7 @@ afterAll(() => removeFolder(scratch));
 
 const planOf = async (files) =>
   (
-    await owner.post('/imports/plans', {
+    await owner.post('/import-plans', {
       files: Object.entries(files).map(([name, text]) => ({ name, text })),
     })
   ).plan;
@@ -147,9 +147,9 @@ test('a transcript becomes a tree with its real tokens, grows by its end, and is
   const [session] = (await owner.get(`/sessions?space=${space}`)).items;
   const { items: tasks } = await owner.get(`/sessions/${session.id}/tasks`);
   expect(tasks).toMatchObject([
-    { goal: 'Fix the medlar build', status: 'finished', turns: 2 },
-    { goal: 'Search the logs', parent: tasks[0].id, subAgent: true, status: 'finished', turns: 2 },
-    { goal: 'Now ship it', status: 'open', turns: 2 },
+    { goal: 'Fix the medlar build', state: 'finished', turns: 2 },
+    { goal: 'Search the logs', parent: tasks[0].id, subAgent: true, state: 'finished', turns: 2 },
+    { goal: 'Now ship it', state: 'open', turns: 2 },
   ]);
   const [last] = (await owner.get(`/sessions/${session.id}/turns`)).items;
   expect(last).toMatchObject({
@@ -169,9 +169,9 @@ test('a transcript becomes a tree with its real tokens, grows by its end, and is
 });
 
 test('a plan takes its bytes in order, is closed to agents, and is dropped by a purge', async () => {
-  const { plan } = await owner.post('/imports/plans', { files: [{ name: 'm.csv', size: 11 }] });
+  const { plan } = await owner.post('/import-plans', { files: [{ name: 'm.csv', size: 11 }] });
   const send = (offset, text) =>
-    owner.send('POST', `/imports/plans/${plan}/bytes`, { file: 0, offset, data: btoa(text) });
+    owner.send('POST', `/import-plans/${plan}/bytes`, { file: 0, offset, data: btoa(text) });
   const preview = () => owner.send('POST', '/imports/preview', { plan });
   expect((await send(5, 'Damson')).body.field).toBe('offset');
   await send(0, 'text\n');
@@ -180,7 +180,7 @@ test('a plan takes its bytes in order, is closed to agents, and is dropped by a 
   await send(5, 'Damson');
   expect((await preview()).body.items.items).toMatchObject([{ text: 'Damson' }]);
   expect((await (await app.agent()).send('POST', '/imports', { plan })).status).toBe(403);
-  const tooBig = await owner.send('POST', '/imports/plans', {
+  const tooBig = await owner.send('POST', '/import-plans', {
     files: [{ name: 'm.csv', size: 2 ** 30 + 1 }],
   });
   expect(tooBig.body).toMatchObject({ status: 413, limit: 'importBytes' });

@@ -1,5 +1,5 @@
 import { paginate } from '../../shared/api/fields.ts';
-import * as api from '../../shared/api/tasks.ts';
+import * as api from '../../shared/api/turns.ts';
 import { seqOf } from '../../shared/ids.ts';
 import { notFound, Problem, purged } from '../../shared/problem.ts';
 import { isAgent } from '../actors/actor.ts';

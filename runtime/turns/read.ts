@@ -1,5 +1,5 @@
 import type { ParsedOf } from '../../shared/api/operation.ts';
-import type { readTurn } from '../../shared/api/tasks.ts';
+import type { readTurn } from '../../shared/api/turns.ts';
 import type { Range } from '../../shared/receipts/calls.ts';
 import { countTokens } from '../core/tokens.ts';
 import { lineAround, rangeIn } from './ranges.ts';

@@ -1,4 +1,4 @@
-import type { TurnRole, Usage } from '../../shared/api/tasks.ts';
+import type { TurnRole, Usage } from '../../shared/api/turns.ts';
 import { idOf } from '../../shared/ids.ts';
 import { isReceipt, type Receipt } from '../../shared/receipts/receipt.ts';
 import { type TurnContent, turnRecorded } from '../../shared/receipts/tasks.ts';

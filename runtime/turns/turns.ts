@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { NewTurn, RecordedTurn } from '../../shared/api/tasks.ts';
+import type { NewTurn, RecordedTurn } from '../../shared/api/turns.ts';
 import { limits } from '../../shared/limits.ts';
 import { overLimit } from '../../shared/problem.ts';
 import type { ReceiptOf } from '../../shared/receipts/receipt.ts';
@@ -30,7 +30,7 @@ export interface PreparedTurn {
 
 /** Under any client's prefix for our server, or under the bare name of one of our tools. */
 const OWN_TOOL =
-  /^(?:mcp[_.:-]+)?memdesk[_.:/-]|^(?:remember|revise|recall|context|open_task|update_task|record_turn|read_turn|compact|find_tools|call_tool|run_procedure|save_procedure|volume)$/;
+  /^(?:mcp[_.:-]+)?memdesk[_.:/-]|^(?:remember|revise|recall|context|open_task|update_task|record_turn|read_turn|compact|find_tools|call_tool|run_procedure|save_procedure|use_volume)$/;
 const OWN_ID = /\b(?:call|mem|task|turn|sum)_[1-9]\d{0,9}\b/g;
 const MOST_NAMED_IDS = 20;
 

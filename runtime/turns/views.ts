@@ -1,5 +1,5 @@
 import { instant } from '../../shared/api/fields.ts';
-import type { TurnView } from '../../shared/api/tasks.ts';
+import type { TurnView } from '../../shared/api/turns.ts';
 import { idOf } from '../../shared/ids.ts';
 import { isReceipt } from '../../shared/receipts/receipt.ts';
 import { turnRecorded } from '../../shared/receipts/tasks.ts';

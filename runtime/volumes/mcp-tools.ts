@@ -6,7 +6,7 @@ import { isId } from '../../shared/ids.ts';
 import { tool } from '../core/tool.ts';
 
 export const volumeTool = tool({
-  name: 'volume',
+  name: 'use_volume',
   description:
     'Volumes are folders of memories, such as runbooks. Mount one to get its index in your context, then read the entries that you need.',
   input: z.strictObject({

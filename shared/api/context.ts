@@ -3,7 +3,7 @@ import { CallItem, LeftOut } from '../receipts/calls.ts';
 import { Kind, Status, Tier } from '../vocabulary.ts';
 import { ActorRef, ById, Id, Instant, Name, Named, page, paging, SessionRef, SpaceRef } from './fields.ts';
 import { access, operation } from './operation.ts';
-import { Advice, Usage } from './tasks.ts';
+import { Advice, Usage } from './turns.ts';
 
 export const TierTokens = z.record(Tier, z.int());
 export type TierTokens = z.infer<typeof TierTokens>;

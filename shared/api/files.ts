@@ -68,7 +68,7 @@ const Writes = z.object({ writes: z.array(WriteResult) });
 
 export const putStoreItem = operation({
   method: 'POST',
-  path: '/store/put',
+  path: '/langgraph-store/put',
   summary: 'Write an item of the key-value store, a memory under /store',
   roles: access.writers,
   effect: 'write',
@@ -78,7 +78,7 @@ export const putStoreItem = operation({
 
 export const deleteStoreItem = operation({
   method: 'POST',
-  path: '/store/delete',
+  path: '/langgraph-store/delete',
   summary: 'Archive an item of the key-value store',
   roles: access.writers,
   effect: 'write',
@@ -88,7 +88,7 @@ export const deleteStoreItem = operation({
 
 export const getStoreItem = operation({
   method: 'POST',
-  path: '/store/get',
+  path: '/langgraph-store/get',
   summary: 'Read an item of the key-value store',
   roles: access.everyone,
   effect: 'call',
@@ -98,7 +98,7 @@ export const getStoreItem = operation({
 
 export const searchStore = operation({
   method: 'POST',
-  path: '/store/search',
+  path: '/langgraph-store/search',
   summary: 'List the items under a namespace, oldest first or by how well they match a query',
   roles: access.everyone,
   effect: 'call',
@@ -115,7 +115,7 @@ export const searchStore = operation({
 
 export const listNamespaces = operation({
   method: 'POST',
-  path: '/store/namespaces',
+  path: '/langgraph-store/namespaces',
   summary: 'List the namespaces that hold items',
   roles: access.everyone,
   effect: 'call',

@@ -22,7 +22,7 @@ const Moment = z.union([Time, z.int().min(0)], {
 
 export const getStateAt = operation({
   method: 'POST',
-  path: '/history/state',
+  path: '/history/at',
   summary: "List a space's memories as they stood at a time, newest first",
   roles: access.people,
   effect: 'read',
@@ -35,7 +35,7 @@ export type Difference = z.infer<typeof Difference>;
 
 export const compareTimes = operation({
   method: 'POST',
-  path: '/history/difference',
+  path: '/history/compare',
   summary: "List a space's memories that differ between two times; the second defaults to now",
   roles: access.people,
   effect: 'read',

@@ -51,7 +51,7 @@ export const handleHook = operation({
 
 export const enterProject = operation({
   method: 'POST',
-  path: '/hooks/place',
+  path: '/hooks/claude-code/locate',
   summary: "Say in which space and session a tool call of Claude Code's takes place",
   roles: access.writers,
   effect: 'write',

@@ -48,7 +48,7 @@ export type ReceiptFilter = z.infer<typeof ReceiptFilter>;
 
 export const listReceipts = operation({
   method: 'GET',
-  path: '/ledger',
+  path: '/ledger/receipts',
   summary: 'List receipts, newest first',
   roles: access.people,
   effect: 'read',
@@ -69,7 +69,7 @@ export const verifyLedger = operation({
 export const getCheckpoint = operation({
   method: 'GET',
   path: '/ledger/checkpoint',
-  summary: 'Get a signed checkpoint to keep elsewhere',
+  summary: 'Read a signed checkpoint of the ledger as it is now; this leaves no receipt',
   roles: access.people,
   effect: 'read',
   input: NoInput,

@@ -18,13 +18,13 @@ export const ModelChoice = z.strictObject({
     .max(4000)
     .regex(/^[!-~]*$/, 'must hold no spaces or special characters')
     .optional(),
-  timeoutMs: z.int().min(100).max(120_000).default(20_000),
+  timeoutSeconds: z.number().min(0.1).max(120).default(20),
 });
 export type ModelChoice = z.infer<typeof ModelChoice>;
 
 export const getModel = operation({
   method: 'GET',
-  path: '/model',
+  path: '/summary-model',
   summary: 'Read which model writes summaries, if any; its key is never served',
   roles: access.people,
   effect: 'read',
@@ -38,7 +38,7 @@ export const getModel = operation({
 
 export const setModel = operation({
   method: 'PUT',
-  path: '/model',
+  path: '/summary-model',
   summary:
     'Choose the model that writes summaries; the key is kept if it is left out and the address is the same',
   roles: access.owner,
@@ -49,7 +49,7 @@ export const setModel = operation({
 
 export const removeModel = operation({
   method: 'DELETE',
-  path: '/model',
+  path: '/summary-model',
   summary: 'Go back to the built-in summariser',
   roles: access.owner,
   effect: 'write',
@@ -59,7 +59,7 @@ export const removeModel = operation({
 
 export const testModel = operation({
   method: 'POST',
-  path: '/model/test',
+  path: '/summary-model/test',
   summary: 'Send the configured model a fixed greeting',
   roles: access.owner,
   effect: 'read',

@@ -171,9 +171,9 @@ export const saveProcedure = operation({
   output: WriteResult,
 });
 
-export const crystalliseTask = operation({
+export const proposeProcedure = operation({
   method: 'POST',
-  path: '/tasks/{id}/crystallise',
+  path: '/tasks/{id}/propose-procedure',
   summary: "Propose a finished task's successful calls as a procedure",
   roles: access.writers,
   effect: 'write',
@@ -193,13 +193,13 @@ export const runProcedure = operation({
     session: SessionRef.optional(),
     space: SpaceRef.optional(),
     task: Id.optional(),
-    seconds: z.number().min(0.1).max(300).default(120),
+    timeoutSeconds: z.number().min(0.1).max(300).default(120),
   }),
   output: z.object({
     id: z.string(),
     version: z.int(),
     /** `pulled` if it was pulled before this run, which then didn't start, or by it. */
-    status: z.enum(['success', 'failure', 'pulled']),
+    outcome: z.enum(['success', 'failure', 'pulled']),
     run: z.string().optional(),
     episode: z.string().optional(),
     result: z.unknown().optional(),

@@ -33,7 +33,7 @@ export const RecalledItem = z.object({
   at: Instant,
   /** It is above the relevance floor, so a context could hold it. */
   relevant: z.boolean(),
-  /** `text` is a part of the memory, cut to `maxLength` around its first match. */
+  /** `text` is a part of the memory, cut to `maxChars` around its first match. */
   partial: z.boolean().optional(),
   /** It derives from a tool's result, and no person has approved it. */
   untrusted: z.boolean().optional(),
@@ -56,7 +56,7 @@ export const recallMemories = operation({
     limit: z.int().min(1).max(100).default(10),
     session: SessionRef.optional(),
     taskType: Name.optional().describe('Memories of this task type rank higher, and do not decay.'),
-    maxLength: z.int().min(100).optional().describe('Of each text, in characters. By default it is whole.'),
+    maxChars: z.int().min(100).optional().describe('Of each text, in characters. By default it is whole.'),
     explain: z.boolean().optional().describe('Adds to each item the signals behind its score.'),
     without: z.array(RecallSignal).optional().describe('Signals to leave out, to see what they are worth.'),
   }),

@@ -136,7 +136,7 @@ export type ImportView = z.infer<typeof ImportView>;
 
 export const planImport = operation({
   method: 'POST',
-  path: '/imports/plans',
+  path: '/import-plans',
   summary: 'Begin an import. Each file gives its `text`, or its `size` and then uploads; all stay in RAM',
   roles: access.reviewers,
   effect: 'read',
@@ -166,12 +166,12 @@ export const planImport = operation({
 
 export const uploadImport = operation({
   method: 'POST',
-  path: '/imports/plans/{plan}/bytes',
+  path: '/import-plans/{id}/bytes',
   summary: "Send the next part of a plan's file, as Base64. Files count from 0",
   roles: access.reviewers,
   effect: 'read',
   input: z.strictObject({
-    plan: Id,
+    id: Id,
     file: z.int().min(0),
     offset: z.int().min(0),
     data: z
@@ -183,11 +183,11 @@ export const uploadImport = operation({
 
 export const dropImportPlan = operation({
   method: 'DELETE',
-  path: '/imports/plans/{plan}',
+  path: '/import-plans/{id}',
   summary: 'Drop a plan and its files',
   roles: access.reviewers,
   effect: 'read',
-  input: z.strictObject({ plan: Id }),
+  input: z.strictObject({ id: Id }),
   output: z.object({}),
 });
 
@@ -204,11 +204,11 @@ export const previewImport = operation({
 const planList = <Item extends z.ZodType>(list: string, item: Item) =>
   operation({
     method: 'GET',
-    path: `/imports/plans/{plan}/${list}`,
+    path: `/import-plans/{id}/${list}`,
     summary: `List the ${list} of a plan's last preview or import`,
     roles: access.reviewers,
     effect: 'read',
-    input: z.strictObject({ plan: Id, ...paging }),
+    input: z.strictObject({ id: Id, ...paging }),
     output: page(item),
   });
 

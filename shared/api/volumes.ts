@@ -49,7 +49,7 @@ export const listVolumes = operation({
 });
 
 export const setVolume = operation({
-  method: 'PUT',
+  method: 'PATCH',
   path: '/volumes',
   summary: "Set a volume's rules; fields that are left out stay, and a null folder is no longer watched",
   roles: access.owner,

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { Attributes } from '../api/memories.ts';
-import { Outcome, Summariser, SummaryKind, TurnRole, Usage } from '../api/tasks.ts';
+import { Summariser, SummaryKind } from '../api/summaries.ts';
+import { Outcome } from '../api/tasks.ts';
+import { TurnRole, Usage } from '../api/turns.ts';
 import { NoData, receiptType } from './receipt.ts';
 
 /** The kinds of secret that were masked in the body. */

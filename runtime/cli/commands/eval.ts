@@ -23,7 +23,7 @@ const GRACE_SECONDS = 30;
 const HELP = `
 The command succeeds by exiting with 0. In a run without the rule, memdesk keeps it out of
 every context and recall in its space. Each run also gets these variables:
-  MEMDESK_RULE       the rule's text, or nothing in a run without it
+  MEMDESK_EVAL_RULE  the rule's text, or nothing in a run without it
   MEMDESK_EVAL_ARM   "with" or "without"
   MEMDESK_EVAL_RUN   the number of the pair of runs, from 1
 
@@ -36,7 +36,7 @@ function checkRule({ status, pinned }: MemoryView, { unreviewed }: Options): voi
   if (status === 'active' || (status === 'pending' && unreviewed)) return;
   const remedy =
     status === 'pending'
-      ? 'Approve it, or add --unreviewed to hand it to your command as MEMDESK_RULE.'
+      ? 'Approve it, or add --unreviewed to hand it to your command as MEMDESK_EVAL_RULE.'
       : 'Only an active or a waiting rule can be evaluated.';
   throw new Error(`This rule is ${status}. ${remedy}`);
 }
@@ -55,7 +55,7 @@ async function measure(runtime: Connection, rule: MemoryView, command: string[],
     await withhold(options.timeout + GRACE_SECONDS);
     return runTrial({
       command,
-      env: { MEMDESK_RULE: text, MEMDESK_EVAL_ARM: arm, MEMDESK_EVAL_RUN: String(run) },
+      env: { MEMDESK_EVAL_RULE: text, MEMDESK_EVAL_ARM: arm, MEMDESK_EVAL_RUN: String(run) },
       timeoutMs: options.timeout * 1000,
       showOutput: options.verbose ?? false,
       signal: abort.signal,

@@ -37,7 +37,7 @@ export default function addHistory(program: Command): void {
       );
     });
 
-  listing('diff <from> [to]')
+  listing('compare <from> [to]')
     .description('list the memories that differ between two times; the second defaults to now')
     .action(async (from: string, to: string | undefined, options: Options) => {
       const input = {

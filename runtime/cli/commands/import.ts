@@ -7,10 +7,8 @@ import {
   FORMAT_NAMES,
   type ImportReport,
   listImportRemarks,
-  listImports,
   previewImport,
   runImport,
-  undoImport,
 } from '../../../shared/api/transfer.ts';
 import { limits } from '../../../shared/limits.ts';
 import { excerpt, plural } from '../../../shared/text.ts';
@@ -27,8 +25,6 @@ interface Options extends ClientOptions {
   encoding?: string;
   dryRun?: boolean;
   strict?: boolean;
-  list?: boolean;
-  undo?: string;
 }
 
 type Result = ImportReport & { id?: string };
@@ -77,7 +73,7 @@ async function importThroughRuntime(files: LocalFile[], options: Options): Promi
     const { remarks } = result;
     while (remarks.next) {
       const page = await connection.call(listImportRemarks, {
-        plan,
+        id: plan,
         cursor: remarks.next,
         limit: limits.pageSize,
       });
@@ -85,7 +81,7 @@ async function importThroughRuntime(files: LocalFile[], options: Options): Promi
     }
     return result;
   } finally {
-    await connection.call(dropImportPlan, { plan }).catch(() => undefined);
+    await connection.call(dropImportPlan, { id: plan }).catch(() => undefined);
   }
 }
 
@@ -116,7 +112,7 @@ function describe(result: Result): string[] {
     count === 0 ? nothing : `${id ? 'Imported' : 'Would import'} ${parts.join(', ')}.`,
     duplicates > 0 ? `Already there: ${duplicates}.` : '',
     errors > 0 ? `Could not be read: ${errors}. Correct that and import again; nothing is added twice.` : '',
-    id ? `To take it back: memdesk import --undo ${id}` : '',
+    id ? `To take it back: memdesk imports undo ${id}` : '',
   ].filter(Boolean);
 }
 
@@ -135,36 +131,10 @@ async function importPaths(paths: string[], options: Options): Promise<void> {
   if (hasFailed) process.exitCode = 1;
 }
 
-async function undo(id: string, options: Options): Promise<void> {
-  print(options, await connect(options).call(undoImport, { id }), ({ archived, erased, kept }) =>
-    [
-      `Archived ${plural(archived, 'memory', 'memories')} and erased ${plural(erased, 'turn')}.`,
-      kept > 0 ? `Kept ${plural(kept, 'memory', 'memories')} that someone has changed since.` : [],
-    ].flat(),
-  );
-}
-
-async function list(options: Options): Promise<void> {
-  print(options, await connect(options).call(listImports, {}), ({ items }) =>
-    table([
-      ['id', 'when', 'space', 'memories', 'turns', 'state', 'from'],
-      ...items.map(({ id, at, space, memories, turns, state, name }) => [
-        id,
-        at,
-        space.name,
-        memories,
-        turns,
-        state,
-        name,
-      ]),
-    ]),
-  );
-}
-
 export default function addImport(program: Command): void {
   addClientOptions(program.command('import'))
     .description('bring in memory files, instructions and transcripts; the format is detected')
-    .argument('[paths...]', 'files or folders')
+    .argument('<paths...>', 'files or folders')
     .option('--space <space>', 'the space (default: default)')
     .option('--dry-run', 'show what would be added, and add nothing')
     .option('--strict', "add nothing if any line can't be read")
@@ -172,17 +142,5 @@ export default function addImport(program: Command): void {
       new Option('--dates <order>', 'how to read dates such as 03/05/2026').choices(DateOrder.options),
     )
     .option('--encoding <name>', 'for files that are not UTF-8 or UTF-16, such as shift_jis')
-    .addOption(new Option('--list', 'list past imports').conflicts('undo'))
-    .addOption(
-      new Option('--undo <id>', 'archive the memories of a past import, and erase its turns').conflicts(
-        'dryRun',
-      ),
-    )
-    .action(async (paths: string[], options: Options, command: Command) => {
-      const isAboutThePast = options.list || options.undo !== undefined;
-      if (Boolean(isAboutThePast) === paths.length > 0)
-        command.error('error: give either paths, --list or --undo');
-      if (options.undo !== undefined) await undo(options.undo, options);
-      else await (options.list ? list(options) : importPaths(paths, options));
-    });
+    .action(importPaths);
 }

@@ -71,7 +71,7 @@ export default function addProcedures(program: Command): void {
         space: options.space,
       });
       print(options, reply, ({ note, result }) => note ?? JSON.stringify(result, null, 2));
-      if (reply.status !== 'success') process.exitCode = 1;
+      if (reply.outcome !== 'success') process.exitCode = 1;
     });
 
   for (const [name, operation] of [

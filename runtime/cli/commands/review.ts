@@ -140,7 +140,7 @@ export default function addReview(program: Command): void {
     .option('--reason <reason>', 'why; the agent can read it')
     .action(decide('reject'));
 
-  listing('decided', 'list past decisions, newest first').action(async (options: ListOptions) =>
+  listing('decisions', 'list past decisions, newest first').action(async (options: ListOptions) =>
     print(options, await connect(options).call(api.listDecisions, pageOf(options)), ({ items, next }) =>
       pageInWords(
         next,

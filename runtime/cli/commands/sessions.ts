@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
-import { listCalls } from '../../../shared/api/context.ts';
-import * as api from '../../../shared/api/tasks.ts';
+import { listCalls, listGiven } from '../../../shared/api/context.ts';
+import { branchSession, listSessions, rewindSession } from '../../../shared/api/sessions.ts';
+import { compact } from '../../../shared/api/summaries.ts';
+import { listTasks } from '../../../shared/api/tasks.ts';
 import { limits } from '../../../shared/limits.ts';
 import { excerpt, plural } from '../../../shared/text.ts';
 import { connect } from '../connection.ts';
@@ -23,7 +25,7 @@ function addLists(sessions: Command): void {
   paged(sessions.command('list', { isDefault: true }))
     .description('list sessions, the most recently active first')
     .action(async (options: Paged) => {
-      const page = await connect(options).call(api.listSessions, {
+      const page = await connect(options).call(listSessions, {
         limit: options.limit,
         cursor: options.cursor,
       });
@@ -46,19 +48,19 @@ function addLists(sessions: Command): void {
     .description("print a session's tree of tasks")
     .argument('<session>', 'its id')
     .action(async (id: string, options: Paged) => {
-      const page = await connect(options).call(api.listTasks, {
+      const page = await connect(options).call(listTasks, {
         id,
         limit: options.limit,
         cursor: options.cursor,
       });
       const rows = page.items.map((task) => [
         task.id,
-        task.current ? 'current' : (task.outcome ?? task.status),
+        task.current ? 'current' : (task.outcome ?? task.state),
         task.recordedTokens,
         '· '.repeat(task.depth) + excerpt(task.goal || '(purged)', GOAL_LENGTH),
       ]);
       print(options, page, ({ next }) => [
-        ...table([['ID', 'STATUS', 'TOKENS', 'GOAL'], ...rows]),
+        ...table([['ID', 'STATE', 'TOKENS', 'GOAL'], ...rows]),
         ...more(next),
       ]);
     });
@@ -78,6 +80,25 @@ function addLists(sessions: Command): void {
         ...more(next),
       ]);
     });
+
+  paged(sessions.command('given'))
+    .description('list the memories that an agent had been given before one of its turns')
+    .argument('<turn>', 'its id')
+    .action(async (id: string, options: Paged) => {
+      const page = await connect(options).call(listGiven, {
+        id,
+        limit: options.limit,
+        cursor: options.cursor,
+      });
+      const rows = page.items.map((item) => [
+        item.id,
+        `v${item.version}`,
+        item.call,
+        item.status,
+        excerpt(item.text, 80),
+      ]);
+      print(options, page, ({ next }) => [...table(rows), ...more(next)]);
+    });
 }
 
 function addChanges(sessions: Command): void {
@@ -86,7 +107,7 @@ function addChanges(sessions: Command): void {
     .argument('<session>', 'its id')
     .option('--focus <text>', 'what the summary should keep above all')
     .action(async (session: string, options: ClientOptions & { focus?: string }) => {
-      const summary = await connect(options).call(api.compact, { session, focus: options.focus });
+      const summary = await connect(options).call(compact, { session, focus: options.focus });
       print(options, summary, ({ id, turns, tokensBefore, tokensAfter, note }) =>
         [
           `${id} folds ${plural(turns, 'turn')}: ${tokensBefore} tokens before, ${tokensAfter} after.`,
@@ -99,7 +120,7 @@ function addChanges(sessions: Command): void {
     .description('put a session back to where it was at a turn or call')
     .argument('<to>', 'the id of a turn or call')
     .action(async (to: string, options: ClientOptions) => {
-      const rewound = await connect(options).call(api.rewindSession, { to });
+      const rewound = await connect(options).call(rewindSession, { to });
       print(
         options,
         rewound,
@@ -112,7 +133,7 @@ function addChanges(sessions: Command): void {
     .argument('<from>', 'the id of a turn or call')
     .argument('<handle>', 'what the agent will call the new session')
     .action(async (from: string, handle: string, options: ClientOptions) => {
-      const branched = await connect(options).call(api.branchSession, { from, handle });
+      const branched = await connect(options).call(branchSession, { from, handle });
       print(
         options,
         branched,

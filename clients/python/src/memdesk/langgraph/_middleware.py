@@ -97,7 +97,7 @@ class MemdeskMiddleware(AgentMiddleware[MemdeskState, Any]):
         turns = [] if step in self._recorded else new_turns(messages)
         fields = {"session": session, "turns": turns, "prompt": last_prompt(messages), "budget": self._budget}
         try:
-            text = self._memdesk.post("/runs/before-model", fields)["text"]
+            text = self._memdesk.post("/middleware/before-model", fields)["text"]
         except MemdeskError as error:
             if self._when_down == "fail" or error.code != "unreachable":
                 raise
@@ -112,7 +112,7 @@ class MemdeskMiddleware(AgentMiddleware[MemdeskState, Any]):
             return
         try:
             reply = self._memdesk.post(
-                "/runs/after-model", {"session": self._session(state), "turns": turns, "done": done}
+                "/middleware/after-model", {"session": self._session(state), "turns": turns, "done": done}
             )
             if episode := reply.get("finished", {}).get("episode"):
                 raise_if_held([episode])

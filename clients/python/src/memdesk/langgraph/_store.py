@@ -63,15 +63,15 @@ class MemdeskStore(BaseStore):
         fields: dict[str, Any] = {"namespace": put.namespace, "key": put.key}
         if put.value is not None:
             fields["json"] = json.dumps(dict(put.value), ensure_ascii=False, allow_nan=False, indent=1)
-        return self._memdesk.post("/store/delete" if put.value is None else "/store/put", fields)["writes"]
+        return self._memdesk.post("/langgraph-store/delete" if put.value is None else "/langgraph-store/put", fields)["writes"]
 
     def _get(self, get: GetOp) -> Item | None:
-        item = self._memdesk.post("/store/get", {"namespace": get.namespace, "key": get.key}).get("item")
+        item = self._memdesk.post("/langgraph-store/get", {"namespace": get.namespace, "key": get.key}).get("item")
         return Item(**_item_fields(item)) if item else None
 
     def _search(self, search: SearchOp) -> list[SearchItem]:
         fields = {"namespace": search.namespace_prefix, "filter": search.filter, "query": search.query}
-        items = self._pages("/store/search", "items", fields, search)
+        items = self._pages("/langgraph-store/search", "items", fields, search)
         return [SearchItem(**_item_fields(item), score=item.get("score")) for item in items]
 
     def _namespaces(self, listing: ListNamespacesOp) -> list[tuple[str, ...]]:
@@ -79,7 +79,7 @@ class MemdeskStore(BaseStore):
             {"at": match.match_type, "labels": match.path} for match in listing.match_conditions or ()
         ]
         fields = {"conditions": conditions, "max_depth": listing.max_depth}
-        return [tuple(labels) for labels in self._pages("/store/namespaces", "namespaces", fields, listing)]
+        return [tuple(labels) for labels in self._pages("/langgraph-store/namespaces", "namespaces", fields, listing)]
 
     def _pages(
         self, path: str, key: str, fields: dict[str, Any], asked: SearchOp | ListNamespacesOp

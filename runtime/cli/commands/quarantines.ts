@@ -11,10 +11,12 @@ import { addSearchOptions, type SearchOptions, searchScopeOf } from '../scope-op
 
 type Options = ClientOptions & { reason?: string };
 
-export default function addQuarantine(program: Command): void {
-  const quarantine = program.command('quarantine').description('withdraw items from every agent, reversibly');
+export default function addQuarantines(program: Command): void {
+  const quarantines = program
+    .command('quarantines')
+    .description('withdraw items from every agent, reversibly');
 
-  addClientOptions(addSearchOptions(quarantine.command('start')))
+  addClientOptions(addSearchOptions(quarantines.command('start')))
     .description('quarantine a scope and all that derives from it')
     .option('--reason <reason>', 'why')
     .option('--suspend', 'also suspend the agents that wrote the matches')
@@ -33,13 +35,13 @@ export default function addQuarantine(program: Command): void {
     });
 
   addListCommand(
-    quarantine.command('list', { isDefault: true }),
+    quarantines.command('list', { isDefault: true }),
     listQuarantines,
     'Nothing is quarantined.',
     (row) => [row.id, row.at, row.by.name, row.count, row.reason ?? ''],
   );
 
-  addClientOptions(quarantine.command('lift'))
+  addClientOptions(quarantines.command('lift'))
     .description("put a quarantine's items back as they were")
     .argument('<id>', 'the quarantine')
     .option('--reason <reason>', 'why')

@@ -3,7 +3,8 @@ import { limits } from '../limits.ts';
 import { ContextRequest, ServedContext } from './context.ts';
 import { SessionRef, SpaceRef } from './fields.ts';
 import { access, operation } from './operation.ts';
-import { FinishedTask, NewTurn } from './tasks.ts';
+import { FinishedTask } from './tasks.ts';
+import { NewTurn } from './turns.ts';
 
 /** A text past the limit of a turn is cut, since the model call must go on. */
 export const RunTurn = NewTurn.pick({
@@ -25,7 +26,7 @@ const Step = z.strictObject({
 
 export const beforeModelCall = operation({
   method: 'POST',
-  path: '/runs/before-model',
+  path: '/middleware/before-model',
   summary:
     "For middleware: record the new turns, where a user's turn starts a task, and build the call's context",
   roles: access.writers,
@@ -40,7 +41,7 @@ export const beforeModelCall = operation({
 
 export const afterModelCall = operation({
   method: 'POST',
-  path: '/runs/after-model',
+  path: '/middleware/after-model',
   summary: "For middleware: record the model's reply, and finish the task if the run is done",
   roles: access.writers,
   effect: 'write',

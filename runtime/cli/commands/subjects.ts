@@ -14,8 +14,8 @@ const about = (command: Command) =>
     .argument('<subject>', "exactly as in the memories' subjects")
     .option('--space <space>', 'only in this space (default: every space)');
 
-export default function addSubject(program: Command): void {
-  const command = program.command('subject').description("export or erase one subject's memories");
+export default function addSubjects(program: Command): void {
+  const command = program.command('subjects').description("export or erase one subject's memories");
 
   about(command.command('export'))
     .description('save every version of them, and who was given them, as JSON')
