@@ -45,6 +45,8 @@ export interface Filter {
   readonly parent?: string;
   /** Receipts that created or changed this. */
   readonly about?: string;
+  /** Receipts that created, changed or served this, or that have it among their `sources`. */
+  readonly involving?: string;
   /** Receipts with any of these among their `sources`. */
   readonly sources?: readonly string[];
   /** Receipts with any of these in `served`. */

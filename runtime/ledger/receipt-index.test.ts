@@ -32,16 +32,26 @@ const headers = fc
     }),
   );
 const filter = fields(
-  { ...links, types: fc.array(type), about: id, from: small, to: small, after: small, before: small },
+  {
+    ...links,
+    types: fc.array(type),
+    about: id,
+    involving: id,
+    from: small,
+    to: small,
+    after: small,
+    before: small,
+  },
   rarely,
 );
 
-function matches(header, { types, about, sources, served, from, to, after, before, ...equal }) {
+function matches(header, { types, about, involving, sources, served, from, to, after, before, ...equal }) {
   const shares = (wanted, list = []) => !wanted || wanted.some((id) => list.includes(id));
   return (
     Object.entries(equal).every(([name, value]) => value === undefined || header[name] === value) &&
     (!types || types.includes(header.type)) &&
     (!about || header.id === about || header.target === about) &&
+    (!involving || [header.id, header.target, header.sources, header.served].flat().includes(involving)) &&
     shares(sources, header.sources) &&
     shares(served, header.served) &&
     header.at >= (from ?? -9) &&

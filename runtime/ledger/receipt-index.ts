@@ -225,7 +225,20 @@ export class Index implements ReceiptIndex {
       const refs = filter[list] && new Set(filter[list].flatMap((id) => this.refOf(id) ?? []));
       if (refs) tests.push((seq) => this.lists[list].hasAny(seq, refs));
     }
+    if (filter.involving !== undefined) tests.push(this.involves(filter.involving));
     return tests;
+  }
+
+  private involves(id: string): Test {
+    const creator = this.creatorOf(id);
+    const ref = this.refOf(id) ?? UNKNOWN;
+    const { sources, served } = this.lists;
+    const refs = new Set([ref]);
+    return (seq) =>
+      seq === creator ||
+      this.columns.target.get(seq) === ref ||
+      served.hasAny(seq, refs) ||
+      sources.hasAny(seq, refs);
   }
 }
 
