@@ -1,26 +1,11 @@
 // memdesk as an agent meets it: the built runtime in its own process, over HTTP, with the default policy.
-import { Agent, request } from 'node:http';
-import { json } from 'node:stream/consumers';
 import { spawnApp } from '../../e2e/support/runtime.ts';
 import { textOf } from './corpus.ts';
 import { rateOf, requireHits, residentOf, timeEach } from './measure.ts';
+import { poster } from './poster.ts';
 
 const BUDGET = 8000;
 const SESSION_TURNS = 60;
-const connections = new Agent({ keepAlive: true });
-
-/** With `node:http`, since `fetch` takes a good part of a core from the runtime that it measures. */
-export const poster = (app, token) => (path, body) =>
-  new Promise((resolve, reject) => {
-    const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
-    request(`${app.url}/v1${path}`, { method: 'POST', agent: connections, headers }, async (response) => {
-      const reply = await json(response);
-      if (response.statusCode === 200) resolve(reply);
-      else reject(new Error(`${path}: ${response.statusCode} ${reply.detail}`));
-    })
-      .on('error', reject)
-      .end(JSON.stringify(body));
-  });
 
 export async function startMemdesk(dataDir) {
   const app = await spawnApp({ dataDir });
@@ -69,3 +54,4 @@ export async function startMemdesk(dataDir) {
     stop: () => app.close(),
   };
 }
+export { poster };
