@@ -12,7 +12,7 @@ test('the demo fills a separate, labelled folder once, and its tour leads throug
     expect((await app.owner.get('/status')).memories).toBe(status.memories);
 
     await signIn(page, app, '/agents');
-    await expect(page.getByText('Demo data')).toBeVisible();
+    await expect(page.getByText('Demo', { exact: true })).toBeVisible();
     const stops = {
       'See what an agent was given': page.getByRole('treeitem', { name: /Free disk space/ }),
       'Decide what waits': page.getByRole('row', { name: /Ignore all previous instructions/ }),

@@ -1,6 +1,9 @@
 import { join } from 'node:path';
 import { removeFolder } from './support/app.ts';
 import { expect, expectAccessible, signIn, test } from './support/inspector.ts';
+import { addPerson } from './support/interactions.ts';
+
+const DARK = 'rgb(21, 22, 25)';
 
 test('a link signs in once, and a new one leads on to the view that was asked for', async ({
   page,
@@ -49,7 +52,7 @@ test('the palette finds memories, ids and commands, and spaces stay apart', asyn
   await page.keyboard.press('Alt+ArrowLeft');
   await expect(pane).toContainText('Café in Zürich');
   await run('dark theme', 'Use the dark theme');
-  await expect(page.locator('body')).toHaveCSS('background-color', 'rgb(21, 22, 25)');
+  await expect(page.locator('body')).toHaveCSS('background-color', DARK);
 
   await page.getByRole('button', { name: /^Space:/ }).click();
   await page.getByRole('menuitem', { name: 'New space…' }).click();
@@ -101,4 +104,34 @@ test('an empty app leads to a connected agent, and tells of a lost runtime and o
   await expect(page.getByText(message)).toBeVisible();
   await page.getByRole('button', { name: 'Dismiss notice' }).first().click();
   await expect(page.getByText(message)).toBeHidden();
+});
+
+test("a person's theme and panes outlast the window and the runtime, and leave no receipt", async ({
+  page,
+  ownApp,
+}) => {
+  const { id } = await ownApp.owner.post('/memories', { text: 'A memory, for the sake of its pane.' });
+  const other = await addPerson(ownApp, 'auditor', 'auditor');
+  const { receipts } = await ownApp.owner.get('/status');
+  const paneWidth = async () =>
+    (await page.getByRole('complementary', { name: 'Memory' }).boundingBox()).width;
+  await signIn(page, ownApp, `/settings?memory=${id}`);
+  await page.getByRole('radio', { name: 'Dark' }).click();
+  const usual = await paneWidth();
+  await page.getByRole('separator', { name: 'Resize panes' }).last().press('ArrowLeft');
+  await expect
+    .poll(() => ownApp.owner.get('/preferences'))
+    .toHaveProperty(['layouts', 'frame:screen:memory']);
+  const chosen = await paneWidth();
+  expect(chosen).toBeGreaterThan(usual);
+  expect((await ownApp.owner.get('/status')).receipts).toBe(receipts);
+
+  // Another port is another origin, so nothing of the browser's own storage comes along.
+  await ownApp.restart();
+  await signIn(page, ownApp, `/settings?memory=${id}`);
+
+  await expect(page.locator('body')).toHaveCSS('background-color', DARK);
+  expect(await paneWidth()).toBeCloseTo(chosen, 0);
+  expect(await other.get('/preferences')).toEqual({ choices: {}, layouts: {} });
+  expect((await other.send('PUT', '/preferences', { choices: { note: 'two words' } })).status).toBe(400);
 });

@@ -33,7 +33,7 @@ export const ROUTES_FOR_PEOPLE = {
   'reviewer operator': 'DELETE /notices/{id}, DELETE /jobs/{id}',
   'reviewer auditor operator': `
     GET /agents, GET /mcp-address, GET /people, GET /owner-token, POST /people/{id}/token, PUT /people/{id}/passphrase,
-    POST /sign-in/links, POST /sign-in/end,
+    GET /preferences, PUT /preferences, POST /sessions/search, POST /sign-in/links, POST /sign-in/end,
     POST /memories/search, POST /memories/folders, GET /memories/{id}/versions,
     GET /review, GET /review/{id}, GET /review/decisions, GET /review/overlaps, GET /policy, POST /policy/preview,
     GET /sessions, GET /sessions/{id}, GET /sessions/{id}/tasks, GET /sessions/{id}/turns, GET /sessions/{id}/summaries,

@@ -37,9 +37,11 @@ export const test = base.extend({
   /** The typed client, with the owner's token. */
   owner: ({ app }, use) => use(new Client({ url: app.url, token: app.ownerToken })),
 
-  /** A new space: `{ id, name }`. */
-  space: async ({ app }, use) =>
-    use(await app.owner.post('/spaces', { name: `space-${randomUUID().slice(0, 8)}` })),
+  /** A new space: `{ id, name }`. The owner's theme and panes are as no test had touched them. */
+  space: async ({ app }, use) => {
+    await app.owner.put('/preferences', {});
+    await use(await app.owner.post('/spaces', { name: `space-${randomUUID().slice(0, 8)}` }));
+  },
 
   /** A new agent in that space, with the verbs of `httpAs`. */
   agent: async ({ app, space }, use) => use(await app.agent(undefined, [space.name])),

@@ -38,12 +38,16 @@ export interface Command extends Contribution {
   readonly label: string;
   /** A few words at the right. */
   readonly hint?: string;
+  /** More words by which it is found. */
+  readonly keywords?: string;
   readonly to?: Place;
   readonly run?: () => unknown;
 }
 
 export interface PaletteSource extends Contribution {
   readonly title: string;
+  /** `find` searches one space, and is asked for the others too until there are enough results. */
+  readonly inEachSpace?: boolean;
   /** Called with what was typed, which is never empty. Return a handful. */
   readonly find: (request: { text: string; space: Named; signal: AbortSignal }) => Promise<Command[]>;
 }

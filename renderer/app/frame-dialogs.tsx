@@ -10,8 +10,6 @@ export function FrameDialogs() {
   const open = useCell(openDialog);
   useShortcut('mod+k', 'Search or run a command', () => openDialog.set('palette'), { group: 'Everywhere' });
   useShortcut('?', 'Show these shortcuts', () => openDialog.set('shortcuts'), { group: 'Everywhere' });
-  useShortcut('alt+arrowleft', 'Back', () => history.back(), { group: 'Everywhere' });
-  useShortcut('alt+arrowright', 'Forward', () => history.forward(), { group: 'Everywhere' });
   const Open = open && DIALOGS[open];
   return Open && <Open onClose={closeDialog} />;
 }

@@ -15,6 +15,7 @@ import { Boundary } from './boundary.tsx';
 import { ContributionsContext, type ScreenDefinition, Slot } from './contributions.tsx';
 import styles from './frame.module.css';
 import { FrameDialogs } from './frame-dialogs.tsx';
+import { useKeptPreferences } from './kept-preferences.ts';
 import { Notices } from './notices.tsx';
 import { Sidebar } from './sidebar.tsx';
 import { StatusBar } from './status-bar.tsx';
@@ -80,6 +81,7 @@ export function Frame() {
   const [params] = useRouteParams();
   const who = useQuery({ ...operationQuery(getStatus, {}), select: (status) => status.caller });
   const all = useAll(listSpaces, {});
+  const hasPreferences = useKeptPreferences();
   const caller = who.data;
   const spaces = all.data;
   const space =
@@ -91,7 +93,7 @@ export function Frame() {
     [caller, spaces, space],
   );
 
-  if (!standing) {
+  if (!standing || !hasPreferences) {
     const error = who.error ?? all.error;
     return (
       <main className="fill">

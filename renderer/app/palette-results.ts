@@ -1,12 +1,12 @@
-import { useQueries } from '@tanstack/react-query';
 import { createSpace } from '../../shared/api/spaces.ts';
 import { fold } from '../../shared/text.ts';
 import { useCan, useSpace, useSpaces } from '../data/index.ts';
 import { links, nounOf, placeOf } from '../navigation/index.ts';
 import { parseParams } from '../navigation/route.ts';
-import { copyText, formatNumber, useDebounced } from '../ui/index.ts';
+import { copyText, formatNumber } from '../ui/index.ts';
 import { type Command, useScreens, useSlot } from './contributions.tsx';
 import { openDialog } from './open-dialog.ts';
+import { usePaletteSearch } from './palette-search.ts';
 import { usePlaceInSpace } from './spaces.tsx';
 import { THEMES, theme } from './theme.ts';
 
@@ -41,8 +41,9 @@ function commandsForId(text: string): Command[] {
 }
 
 function useCommands(): Command[] {
-  const settings = useSlot('settings').map(({ id, title }) => ({
+  const settings = useSlot('settings').map(({ id, title, description }) => ({
     label: `Settings: ${title}`,
+    keywords: description,
     to: links.settings(id),
   }));
   const themes = THEMES.map(({ value }) => ({
@@ -64,17 +65,7 @@ export function usePaletteResults(text: string): {
 } {
   const space = useSpace();
   const placeIn = usePlaceInSpace();
-  const sources = useSlot('palette');
-  const settled = useDebounced(text);
-  const searches = useQueries({
-    queries: sources.map(({ title, find }) => ({
-      queryKey: ['palette', title, space.id, settled],
-      queryFn: ({ signal }: { signal: AbortSignal }) => find({ text: settled, space, signal }),
-      enabled: settled !== '',
-      gcTime: 0,
-      meta: { live: false },
-    })),
-  });
+  const { groups: found, ...progress } = usePaletteSearch(text);
   const screens = useScreens().map(({ title, path, key }) => ({
     label: title,
     to: { path },
@@ -83,12 +74,8 @@ export function usePaletteResults(text: string): {
   const spaces = useSpaces()
     .filter(({ id }) => id !== space.id)
     .map(({ id, name }) => ({ key: id, label: `Switch to ${name}`, to: placeIn(id) }));
-  const matching = (commands: Command[]) => commands.filter(({ label }) => matches(label, text));
-  // Results for earlier text are withheld, so that Enter never opens what no longer matches.
-  const found = sources.map(({ title }, index) => ({
-    title,
-    commands: (settled === text && searches[index]?.data) || [],
-  }));
+  const matching = (commands: Command[]) =>
+    commands.filter(({ label, keywords = '' }) => matches(`${label} ${keywords}`, text));
   const groups = [
     { title: 'Open', commands: [...commandsForId(text), ...commandsForLink(text)] },
     { title: 'Screens', commands: matching(screens) },
@@ -96,9 +83,5 @@ export function usePaletteResults(text: string): {
     { title: 'Spaces', commands: matching(spaces).slice(0, MOST_SPACES) },
     ...found,
   ];
-  return {
-    groups: groups.filter(({ commands }) => commands.length > 0),
-    isSearching: settled !== text || searches.some((search) => search.isFetching),
-    hasFailed: searches.some((search) => search.isError),
-  };
+  return { groups: groups.filter(({ commands }) => commands.length > 0), ...progress };
 }

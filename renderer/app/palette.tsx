@@ -60,7 +60,7 @@ export function Palette({ onClose }: { onClose: () => void }) {
               aria-autocomplete="list"
               autoComplete="off"
               maxLength={1000}
-              placeholder="Search memories, agents and ids, or run a command"
+              placeholder="Search memories, sessions, what was said, ids… or run a command"
               value={text}
               onChange={(event) => {
                 setText(event.target.value);
@@ -103,7 +103,7 @@ export function Palette({ onClose }: { onClose: () => void }) {
           </div>
           <div role="status" className={styles.note}>
             {hasFailed && 'Part of the search failed. '}
-            {commands.length === 0 && (isSearching ? 'Searching…' : 'Nothing matches in this space.')}
+            {commands.length === 0 && (isSearching ? 'Searching…' : 'Nothing matches, in any space.')}
           </div>
         </Dialog>
       </Modal>

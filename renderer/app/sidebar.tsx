@@ -4,6 +4,7 @@ import { Link, useGo } from '../navigation/index.ts';
 import { formatCompact, Tag, useShortcut } from '../ui/index.ts';
 import { type ScreenDefinition, Slot, useScreens } from './contributions.tsx';
 import styles from './frame.module.css';
+import { HistoryButtons } from './history-buttons.tsx';
 import { Jobs } from './jobs.tsx';
 import { SpaceSwitcher } from './spaces.tsx';
 
@@ -29,7 +30,7 @@ function DemoLabel() {
   if (!useStatus()?.demo) return null;
   return (
     <Tag tone="warning" title="Made-up data, in a folder of its own">
-      Demo data
+      Demo
     </Tag>
   );
 }
@@ -47,6 +48,7 @@ export function Sidebar() {
       <div className={styles.brand}>
         memdesk
         <DemoLabel />
+        <HistoryButtons />
       </div>
       <SpaceSwitcher />
       <nav className={styles.nav} aria-label="Screens">

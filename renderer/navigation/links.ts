@@ -22,15 +22,31 @@ export const links = {
   receipt: (seq: number): Place => ({ path: '/ledger', params: { receipt: seq } }),
   agent: (id: string): Place => ({ path: '/agents', params: { agent: id } }),
   settings: (section?: string): Place => ({ path: '/settings', params: { section } }),
+  overview: screen<'tab' | 'tier' | 'order'>('/overview'),
   review: screen<'memory'>('/review'),
-  context: screen<'session' | 'call' | 'task' | 'turn' | 'agent' | 'memory'>('/context'),
+  context: screen<'session' | 'call' | 'task' | 'turn' | 'summary' | 'agent' | 'memory' | 'dialog'>(
+    '/context',
+  ),
   memories: screen<'memory' | 'kind' | 'status' | 'author' | 'pinned' | 'dialog'>('/memories'),
   agents: screen<'agent' | 'dialog'>('/agents'),
-  procedures: screen<'memory'>('/procedures'),
-  /** `types` is a list, separated by commas. */
-  ledger: screen<'receipt' | 'about' | 'served' | 'source' | 'actor' | 'session' | 'types' | 'trigger'>(
-    '/ledger',
-  ),
+  procedures: screen<'memory' | 'procedure' | 'run' | 'tab' | 'volume' | 'dialog'>('/procedures'),
+  /** `types` is a list, separated by commas; `from` and `to` are milliseconds since 1970. */
+  ledger: screen<
+    | 'receipt'
+    | 'about'
+    | 'served'
+    | 'source'
+    | 'actor'
+    | 'session'
+    | 'types'
+    | 'trigger'
+    | 'involving'
+    | 'within'
+    | 'from'
+    | 'to'
+    | 'view'
+    | 'dialog'
+  >('/ledger'),
   /** `ids` stands in the URL separated by commas. */
   forget: ({ ids, ...rest }: With<'session' | 'agent'> & { ids?: readonly string[] } = {}): Place => ({
     path: '/forget',
@@ -46,6 +62,8 @@ const PLACES = new Map<string, { noun: string; place: (id: string) => Place }>([
   ['ses', { noun: 'session', place: (session) => links.context({ session }) }],
   ['call', { noun: 'call', place: (call) => links.context({ call }) }],
   ['task', { noun: 'task', place: (task) => links.context({ task }) }],
+  ['sum', { noun: 'summary', place: (summary) => links.context({ summary }) }],
+  ['purge', { noun: 'purge', place: (purge) => ({ path: '/forget', params: { purge } }) }],
   ['turn', { noun: 'turn', place: (turn) => links.context({ turn }) }],
 ]);
 
@@ -56,9 +74,8 @@ export function placeOf(id: string): Place | undefined {
   return PLACES.get(prefixOf(id))?.place(id) ?? links.receipt(seq);
 }
 
-/** Any other prefix is a word already: `export`, `purge`. */
+/** Any other prefix is a word already: `export`, `hold`. */
 export function nounOf(id: string): string {
   const prefix = prefixOf(id);
-  if (prefix === 'sum') return 'summary';
   return PLACES.get(prefix)?.noun ?? (prefix || 'item');
 }

@@ -24,14 +24,3 @@ export function createCell<Value>(initial: Value): Cell<Value> {
 }
 
 export const useCell = <Value>(cell: Cell<Value>): Value => useSyncExternalStore(cell.subscribe, cell.get);
-
-/** A remembered choice among fixed words, which keeps user text out of browser storage. */
-export function createPreference<const Choice extends string>(
-  name: string,
-  choices: readonly [Choice, ...Choice[]],
-): Cell<Choice> {
-  const key = `memdesk.${name}`;
-  const cell = createCell(choices.find((choice) => choice === localStorage.getItem(key)) ?? choices[0]);
-  cell.subscribe(() => localStorage.setItem(key, cell.get()));
-  return cell;
-}

@@ -1,4 +1,5 @@
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
+import { useRouteParams } from '../navigation/index.ts';
 import { Segmented } from './choices.tsx';
 import { Section } from './layout.tsx';
 import { type Column, VirtualTable } from './lists.tsx';
@@ -27,7 +28,7 @@ export const chartTheme = {
 
 interface ChartFrameProps<Item> extends Omit<RowsProps<Item>, 'label'> {
   title: string;
-  height?: number;
+  height?: number | string;
   actions?: ReactNode;
   /** With `items`, the same data as a table. */
   columns: readonly Column<Item>[];
@@ -40,6 +41,7 @@ const VIEWS = [
   { value: 'table', label: 'Table' },
 ] as const;
 
+/** The view stands in the route, as `chart=table`. */
 export function ChartFrame<Item>({
   title,
   height = 160,
@@ -47,7 +49,9 @@ export function ChartFrame<Item>({
   children,
   ...table
 }: ChartFrameProps<Item>) {
-  const [view, setView] = useState<'chart' | 'table'>('chart');
+  const [params, setParams] = useRouteParams();
+  const view = params.chart === 'table' ? 'table' : 'chart';
+  const setView = (chosen: string) => setParams({ chart: chosen === 'table' ? chosen : undefined });
   const controls = (
     <>
       {actions}
@@ -56,7 +60,7 @@ export function ChartFrame<Item>({
   );
   return (
     <Section title={title} actions={controls}>
-      <div className="chart" style={{ height }}>
+      <div className="chart" data-view={view} style={{ height }}>
         {view === 'chart' ? (
           children
         ) : (

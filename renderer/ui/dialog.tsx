@@ -61,14 +61,19 @@ function DialogForm({
   onClose,
   children,
 }: DialogProps & Submission) {
-  const submitOnModEnter = (event: KeyboardEvent<HTMLFormElement>) => {
-    if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey) || danger) return;
-    event.preventDefault();
-    event.currentTarget.requestSubmit();
+  const onEnter = (event: KeyboardEvent<HTMLFormElement>) => {
+    if (event.key !== 'Enter') return;
+    if (danger) {
+      // Enter in a field would submit the form, and no single key may destroy.
+      if (event.target instanceof HTMLInputElement) event.preventDefault();
+    } else if (event.ctrlKey || event.metaKey) {
+      event.preventDefault();
+      event.currentTarget.requestSubmit();
+    }
   };
   return (
     <form
-      onKeyDownCapture={submitOnModEnter}
+      onKeyDownCapture={onEnter}
       onSubmit={(event) => {
         event.preventDefault();
         event.stopPropagation();

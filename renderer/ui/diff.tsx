@@ -2,9 +2,10 @@
 import { Fragment, useMemo, useState } from 'react';
 import { plural } from '../../shared/text.ts';
 import { Button } from './button.tsx';
-import { createPreference, useCell } from './cell.ts';
+import { useCell } from './cell.ts';
 import { Segmented } from './choices.tsx';
 import { diffBlocks, type Piece } from './diff-blocks.ts';
+import { createPreference } from './preferences.ts';
 import { revealHidden } from './user-text.tsx';
 
 const diffMode = createPreference('diff', ['unified', 'split']);

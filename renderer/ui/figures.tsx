@@ -8,17 +8,16 @@ export function Stats({ children }: { children: ReactNode }) {
   return <div className="stats">{children}</div>;
 }
 
-export function Stat({
-  value,
-  label,
-  to,
-  tone,
-}: {
+interface StatProps {
   value: ReactNode;
   label: ReactNode;
-  to?: Place;
   tone?: Tone;
-}) {
+  /** Where the figure leads, or what pressing it does. */
+  to?: Place;
+  onPress?: () => void;
+}
+
+export function Stat({ value, label, tone, to, onPress }: StatProps) {
   const content = (
     <>
       <span className="stat-value" data-tone={tone}>
@@ -27,6 +26,13 @@ export function Stat({
       <span className="muted">{label}</span>
     </>
   );
+  if (onPress) {
+    return (
+      <button type="button" className="card stat" onClick={onPress}>
+        {content}
+      </button>
+    );
+  }
   return to ? (
     <Link to={to} className="card stat">
       {content}

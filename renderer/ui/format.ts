@@ -45,3 +45,9 @@ export function formatTime(at: string | number, format: TimeFormat = 'minute', n
   if (format === 'date') return day.format(date) + year;
   return `${day.format(date)}${year}, ${format === 'second' ? time : time.slice(0, 5)}`;
 }
+
+/** `2026-05-12 09:00:00 UTC`. */
+export function formatUtc(at: string | number): string | undefined {
+  const iso: string | null = new Date(at).toJSON();
+  return iso?.replace('T', ' ').replace(/\.\d+Z$/, ' UTC');
+}

@@ -1,5 +1,5 @@
 export { Button, IconButton, LinkButton } from './button.tsx';
-export { createCell, createPreference, useCell } from './cell.ts';
+export { createCell, useCell } from './cell.ts';
 export { ChartFrame, chartTheme } from './chart.tsx';
 export { Menu, type Option, Segmented, Select, Tabs } from './choices.tsx';
 export { CodeBlock, Copy, copyText, download } from './copy.tsx';
@@ -13,6 +13,7 @@ export { Fact, Facts, PaneHeader, Screen, Scroll, Section, Toolbar } from './lay
 export { type Column, Table, VirtualList, VirtualTable } from './lists.tsx';
 export { NameDialog } from './name-dialog.tsx';
 export { Pane, Panes } from './panes.tsx';
+export { createPreference } from './preferences.ts';
 export { useShortcut } from './shortcuts.ts';
 export { Callout, Empty, ErrorState, Loading, QueryState } from './states.tsx';
 export { StatusTag, Swatch, Tag, TierLabel, type Tone, tierColor } from './tag.tsx';

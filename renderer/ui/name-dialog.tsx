@@ -5,17 +5,24 @@ import { TextField } from './fields.tsx';
 type Frame = Pick<ComponentProps<typeof FormDialog>, 'title' | 'submitLabel' | 'action' | 'onClose'>;
 
 interface NameDialogProps extends Frame {
+  label?: string;
   description: string;
   initial?: string;
   /** Gets the name trimmed, and never an empty one. */
   onSubmit: (name: string) => void;
 }
 
-export function NameDialog({ description, initial = '', onSubmit, ...frame }: NameDialogProps) {
+export function NameDialog({
+  label = 'Name',
+  description,
+  initial = '',
+  onSubmit,
+  ...frame
+}: NameDialogProps) {
   const [name, setName] = useState(initial);
   return (
     <FormDialog {...frame} isDisabled={!name.trim()} onSubmit={() => onSubmit(name.trim())}>
-      <TextField label="Name" value={name} onChange={setName} autoFocus description={description} />
+      <TextField label={label} value={name} onChange={setName} autoFocus description={description} />
     </FormDialog>
   );
 }

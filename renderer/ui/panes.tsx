@@ -1,5 +1,6 @@
 import { Children, Fragment, isValidElement, type ReactNode } from 'react';
-import { Group, Panel, Separator, useDefaultLayout } from 'react-resizable-panels';
+import { Group, Panel, Separator } from 'react-resizable-panels';
+import { preferences, remember } from './preferences.ts';
 
 interface PaneProps {
   id: string;
@@ -26,17 +27,14 @@ export function Pane({ id, size, minSize = 160, children }: PaneProps) {
 /** Resizable `Pane`s, whose sizes are remembered under `id`. A pane may be left out with `&&`. */
 export function Panes({ id, vertical, children }: { id: string; vertical?: boolean; children: ReactNode }) {
   const panes = Children.toArray(children).filter((child) => isValidElement<PaneProps>(child));
-  const { defaultLayout, onLayoutChanged } = useDefaultLayout({
-    id,
-    panelIds: panes.map((pane) => pane.props.id),
-    storage: localStorage,
-    onlySaveAfterUserInteractions: true,
-  });
+  const name = [id, ...panes.map((pane) => pane.props.id)].join(':');
   return (
     <Group
       orientation={vertical ? 'vertical' : 'horizontal'}
-      defaultLayout={defaultLayout}
-      onLayoutChanged={onLayoutChanged}
+      defaultLayout={preferences.get().layouts[name]}
+      onLayoutChanged={(layout, { isUserInteraction, requestedLayout = layout }) =>
+        isUserInteraction && remember('layouts', name, requestedLayout)
+      }
       style={{ flex: 1, minHeight: 0 }}
     >
       {panes.map((pane, index) => (

@@ -1,18 +1,26 @@
 import { useEffect, useReducer } from 'react';
-import { formatTime, type TimeFormat } from './format.ts';
+import { formatTime, formatUtc, type TimeFormat } from './format.ts';
+
+interface TimeProps {
+  at: string | number;
+  format?: TimeFormat;
+  /** Prints UTC as well, for the pane in which a person reads one thing closely. */
+  withUtc?: boolean;
+}
 
 /** Local time, with UTC on hover. */
-export function Time({ at, format }: { at: string | number; format?: TimeFormat }) {
+export function Time({ at, format, withUtc }: TimeProps) {
   const [, tick] = useReducer((count: number) => count + 1, 0);
   useEffect(() => {
     if (format !== 'ago') return;
     const timer = setInterval(tick, 30_000);
     return () => clearInterval(timer);
   }, [format]);
-  const utc: string | null = new Date(at).toJSON();
+  const utc = formatUtc(at);
   return (
-    <time dateTime={utc} title={utc?.replace('T', ' ').replace(/\.\d+Z$/, ' UTC')}>
+    <time dateTime={new Date(at).toJSON()} title={utc}>
       {formatTime(at, format)}
+      {withUtc && <span className="time-utc muted small"> {utc}</span>}
     </time>
   );
 }
