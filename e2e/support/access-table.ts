@@ -122,7 +122,7 @@ export const TOOLS = {
   call_tool: ['POST /tools/call'],
   save_procedure: ['POST /procedures'],
   run_procedure: ['POST /procedures/run'],
-  volume: ['POST /volumes/available', ({ space, session }) => ({ space, session, action: 'list' })],
+  use_volume: ['POST /volumes/available', ({ space, session }) => ({ space, session, action: 'list' })],
   compact: ['POST /compactions'],
 };
 

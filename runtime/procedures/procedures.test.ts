@@ -155,10 +155,10 @@ describe('procedures', () => {
   test('a hanging or dead server fails the run and pulls nothing; three refusals pull it', async () => {
     const { run, write, upstream, server, call } = await setUp();
     const { id } = await write('refused', 'await call("ops.find_service", { name: "none" });');
-    const statuses = [await run('refused'), await run('refused'), await run('refused')].map(
-      ({ status }) => status,
+    const outcomes = [await run('refused'), await run('refused'), await run('refused')].map(
+      ({ outcome }) => outcome,
     );
-    expect(statuses).toEqual(['failure', 'failure', 'pulled']);
+    expect(outcomes).toEqual(['failure', 'failure', 'pulled']);
     await owner.post(`/procedures/${id}/resume`, { version: 1 });
     expect(await run('refused')).toMatchObject({ outcome: 'failure', failure: { cause: 'error', step: 1 } });
 
@@ -373,7 +373,7 @@ describe('volumes', () => {
     writeFileSync(join(folder, 'restart.md'), 'Restart the mixer twice.');
     const sync = () => owner.patch('/volumes', { space, volume: 'runbooks', folder });
     const active = async () =>
-      (await owner.post('/memories/search', { space, path: '/runbooks', statuses: ['active'] })).items;
+      (await owner.post('/memories/search', { space, path: '/runbooks', outcomes: ['active'] })).items;
     await sync();
     const [file, ...others] = await active();
     expect([file.path, others]).toEqual(['/runbooks/restart.md', []]);
