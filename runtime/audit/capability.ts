@@ -26,7 +26,7 @@ const stamp = ({ statement }: Checkpoint) => `${statement.at.slice(0, 10)}-${sta
 
 /** The filter goes in the export's clear header, so it may hold nothing but ids and our own words. */
 function checkOpaque(filter: ReceiptFilter): void {
-  for (const field of ['space', 'actor', 'session', 'about', 'served', 'source'] as const) {
+  for (const field of ['space', 'actor', 'session', 'about', 'served', 'source', 'involving'] as const) {
     if (!isId(filter[field] ?? 'any_1')) throw invalid(`filter.${field}`, 'must be an id, not a name.');
   }
   if (filter.types?.some((type) => !receiptTypes.has(type))) {

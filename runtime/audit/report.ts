@@ -58,6 +58,7 @@ function describe(filter: ReceiptFilter, names: Selection['names']): string {
     filter.about && `about ${filter.about}`,
     filter.served && `that gave out ${filter.served}`,
     filter.source && `made from ${filter.source}`,
+    filter.involving && `that involve ${filter.involving}`,
     filter.types && `of the types ${filter.types.join(', ')}`,
     filter.trigger && `with the trigger ${filter.trigger}`,
     filter.from && `from ${filter.from}`,

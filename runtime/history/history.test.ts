@@ -142,3 +142,24 @@ test.each([{}, { agent: 'a', memory: 'mem_1' }, { agent: 'nobody' }, { session: 
     expect((await owner.send('POST', '/rollbacks', { scope })).body.field).toMatch(/^scope/);
   },
 );
+
+test('a rewind to the receipt before a rewind undoes it', async () => {
+  const agent = await app.agent();
+  const place = { space: agent.space, session: 'run' };
+  const first = await agent.post('/turns', { ...place, role: 'user', text: 'Keep this.' });
+  await agent.post('/turns', { ...place, role: 'user', text: 'And this.' });
+  const { receipt, session } = await agent.post('/sessions/rewind', { to: first.id });
+  const turns = async () => (await app.owner.get(`/sessions/${session}/turns`)).total;
+  expect(await turns()).toBe(1);
+  await app.owner.post('/sessions/rewind', { to: receipt - 1, session });
+  expect(await turns()).toBe(2);
+
+  const stranger = await app.agent(undefined, [agent.space]);
+  await expect(stranger.post('/sessions/rewind', { to: receipt, session })).rejects.toMatchObject({
+    status: 404,
+  });
+  await expect(agent.post('/sessions/rewind', { to: receipt })).rejects.toMatchObject({ field: 'session' });
+  for (const to of [1, receipt + 100]) {
+    await expect(agent.post('/sessions/rewind', { to, session })).rejects.toMatchObject({ field: 'to' });
+  }
+});

@@ -1,53 +1,44 @@
-import type { searchMemories } from '../../shared/api/memories.ts';
-import type { ParsedOf } from '../../shared/api/operation.ts';
-import { fold, isUnder, normalPath, pathSegments } from '../../shared/text.ts';
-import { type Memory, shown, statusOf } from './memory.ts';
+import { paginate } from '../../shared/api/fields.ts';
+import type { listFolders } from '../../shared/api/memories.ts';
+import type { OutputOf, ParsedOf } from '../../shared/api/operation.ts';
+import { normalPath } from '../../shared/text.ts';
+import { Status } from '../../shared/vocabulary.ts';
+import { childrenOf, countIn, type Folder, type FolderTree } from './folder-tree.ts';
+import { countOlder, type Memory } from './memory.ts';
 
-type Conditions = Omit<ParsedOf<typeof searchMemories>, 'space' | 'limit' | 'cursor'>;
-
-/** The memories that meet every condition, in the order given. */
-export function filterMemories(memories: Iterable<Memory>, conditions: Conditions): Memory[] {
-  const { path, unfiled, kinds, statuses, pinned, author, subject } = conditions;
-  const words = fold(conditions.text ?? '')
-    .split(/\s+/)
-    .filter(Boolean);
-  const ids = conditions.ids && new Set(conditions.ids);
-  return [...memories].filter((memory) => {
-    const { content, actor } = shown(memory);
-    if (ids && !ids.has(memory.id)) return false;
-    if (kinds && !kinds.includes(memory.kind)) return false;
-    if (statuses && !statuses.includes(statusOf(memory))) return false;
-    if (pinned !== undefined && memory.pinned !== pinned) return false;
-    if (author !== undefined && actor !== author) return false;
-    if (subject !== undefined && !content.subjects?.includes(subject)) return false;
-    if (unfiled && (content.path ?? '/') !== '/') return false;
-    if (path !== undefined && !isUnder(content.path ?? '/', path)) return false;
-    if (words.length === 0) return true;
-    const haystack = fold(`${content.text} ${content.path ?? ''} ${content.subjects?.join(' ') ?? ''}`);
-    return words.every((word) => haystack.includes(word));
-  });
+/** `found` comes oldest first. A cursor is a receipt's number, and its page has what was created before that. */
+export function newestFirst<Item>(
+  found: readonly Memory[],
+  { limit, cursor }: { limit: number; cursor?: string },
+  view: (memory: Memory) => Item,
+) {
+  const end = cursor === undefined ? found.length : countOlder(found, Number(cursor));
+  const memories = found.slice(Math.max(0, end - limit), end).reverse();
+  const [first, last] = [memories[0], memories.at(-1)];
+  return {
+    items: memories.map(view),
+    total: found.length,
+    newer: found.length - end,
+    cursor: first && String(first.versions[0].seq + 1),
+    next: last && end > limit ? String(last.versions[0].seq) : undefined,
+  };
 }
 
-/** The segments directly below `path`, by name, for memories that are all at or under it. */
-export function foldersBelow(memories: readonly Memory[], path: string) {
-  const depth = pathSegments(path).length;
-  const folders = new Map<string, { name: string; path: string; count: number; hasChildren: boolean }>();
-  let unfiled = 0;
-  for (const memory of memories) {
-    const segments = pathSegments(shown(memory).content.path ?? '');
-    const name = segments[depth];
-    if (segments.length === 0) unfiled += 1;
-    if (name === undefined) continue;
-    const folder = folders.get(name) ?? {
-      name,
-      path: normalPath(`${path}/${name}`),
-      count: 0,
-      hasChildren: false,
-    };
-    folders.set(name, folder);
-    folder.count += 1;
-    folder.hasChildren ||= segments.length > depth + 1;
-  }
-  const byName = new Intl.Collator('en', { numeric: true });
-  return { folders: [...folders.values()].sort((a, b) => byName.compare(a.name, b.name)), unfiled };
+/** The segments directly below a path, by name. */
+export function foldersBelow(
+  tree: FolderTree,
+  input: ParsedOf<typeof listFolders>,
+): OutputOf<typeof listFolders> {
+  const statuses = [...new Set(input.statuses ?? Status.options)];
+  const count = (folder: Folder) => countIn(folder, statuses);
+  const parent = tree.find(input.path);
+  const folders = parent ? childrenOf(parent).filter(count) : [];
+  const page = paginate(folders, input, (folder) => ({
+    name: folder.name,
+    path: normalPath(`${input.path}/${folder.name}`),
+    count: count(folder),
+    hasChildren: [...(folder.children?.values() ?? [])].some(count),
+  }));
+  const filed = folders.reduce((sum, folder) => sum + count(folder), 0);
+  return { ...page, unfiled: parent === tree.root ? count(parent) - filed : 0 };
 }

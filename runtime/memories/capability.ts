@@ -7,7 +7,8 @@ import { type Capability, handle } from '../core/handler.ts';
 import { withMaskedReason } from '../gate/secrets.ts';
 import type { Transaction } from '../ledger/contract.ts';
 import { Spaces } from '../spaces/spaces.ts';
-import { filterMemories, foldersBelow } from './browse.ts';
+import { foldersBelow, newestFirst } from './browse.ts';
+import { Catalogs } from './catalog.ts';
 import { Decisions } from './decisions.ts';
 import { MemoryEdits } from './edits.ts';
 import { Memories } from './memories.ts';
@@ -18,6 +19,7 @@ import { MemoryViews } from './views.ts';
 
 export default function memoriesCapability(core: Core): Capability {
   const memories = core.use(Memories);
+  const catalogs = core.use(Catalogs);
   const edits = core.use(MemoryEdits);
   const decisions = core.use(Decisions);
   const views = core.use(MemoryViews);
@@ -72,14 +74,14 @@ export default function memoriesCapability(core: Core): Capability {
         isAgent(actor) ? write((tx) => serve(tx, actor, id)) : views.whole(memories.require(actor, id)),
       ),
       handle(api.searchMemories, (input, { actor }) => {
-        const found = filterMemories(memories.inSpace(spaces.require(actor, input.space)), input);
-        return paginate(found.reverse(), input, (memory) => views.row(memory));
+        const catalog = catalogs.of(spaces.require(actor, input.space));
+        // A person who looks at the list is likely to search it next.
+        if (!input.ids) void catalog.readWords();
+        return newestFirst(catalog.find(input), input, (memory) => views.row(memory));
       }),
-      handle(api.listFolders, (input, { actor }) => {
-        const found = filterMemories(memories.inSpace(spaces.require(actor, input.space)), input);
-        const { folders, unfiled } = foldersBelow(found, input.path);
-        return { ...paginate(folders, input, (folder) => folder), unfiled };
-      }),
+      handle(api.listFolders, (input, { actor }) =>
+        foldersBelow(catalogs.of(spaces.require(actor, input.space)).folders, input),
+      ),
       handle(api.listVersions, (input, { actor }) => {
         const memory = memories.require(actor, input.id);
         return paginate(memory.versions.toReversed(), input, (version) => views.version(memory, version));

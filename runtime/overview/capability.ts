@@ -21,7 +21,7 @@ export default function overviewCapability(core: Core): Capability {
       handle(api.listUse, async (input, { actor }) => {
         const space = spaces.require(actor, input.space);
         await uses.catchUp();
-        return paginate(uses.ranked(space, input.order), input, (memory) => uses.view(memory));
+        return paginate(uses.ranked(space, input.order, input.tier), input, (memory) => uses.view(memory));
       }),
       handle(api.listCleanUp, async (input, { actor }) => {
         const space = spaces.require(actor, input.space);

@@ -1,19 +1,26 @@
+import type { Listing } from '../../shared/api/fields.ts';
 import type { ParsedOf } from '../../shared/api/operation.ts';
 import type { CleanUpReason, cleanUp } from '../../shared/api/overview.ts';
+import type { OverlapKind } from '../../shared/api/review.ts';
 import { invalid } from '../../shared/problem.ts';
 import { memoryKept } from '../../shared/receipts/learning.ts';
 import type { Actor } from '../actors/actor.ts';
 import type { Core } from '../core/core.ts';
 import { Overlaps } from '../gate/overlaps.ts';
 import type { Transaction } from '../ledger/contract.ts';
+import { Catalogs } from '../memories/catalog.ts';
 import { Decisions } from '../memories/decisions.ts';
 import { Memories } from '../memories/memories.ts';
 import { inService, type Memory, shown } from '../memories/memory.ts';
 import { stale } from '../memories/refusals.ts';
-import { Uses } from './uses.ts';
+import { firstOf, Uses } from './uses.ts';
 
 type Request = ParsedOf<typeof cleanUp>;
-type Lists = Record<CleanUpReason, { memory: Memory; rival?: Memory }[]>;
+
+interface Row {
+  readonly memory: Memory;
+  readonly rival?: Memory;
+}
 
 const STALE_AFTER_MS = 30 * 24 * 60 * 60 * 1000;
 
@@ -21,6 +28,7 @@ const STALE_AFTER_MS = 30 * 24 * 60 * 60 * 1000;
 export class CleanUp {
   readonly #keptAt = new Map<string, number>();
   readonly #memories: Memories;
+  readonly #catalogs: Catalogs;
   readonly #overlaps: Overlaps;
   readonly #decisions: Decisions;
   readonly #uses: Uses;
@@ -28,6 +36,7 @@ export class CleanUp {
 
   constructor(core: Core) {
     this.#memories = core.use(Memories);
+    this.#catalogs = core.use(Catalogs);
     this.#overlaps = core.use(Overlaps);
     this.#decisions = core.use(Decisions);
     this.#uses = core.use(Uses);
@@ -35,16 +44,42 @@ export class CleanUp {
     core.ledger.on(memoryKept, ({ header: { target = '', at } }) => this.#keptAt.set(target, at));
   }
 
-  /** Of a pair, the older is listed, unless it is the pin. */
-  lists(space: string): Lists {
-    const lists: Lists = { 'never-served': [], duplicate: [], conflict: [], stale: [] };
+  lists(space: string): Record<CleanUpReason, Listing<Row>> {
+    return { ...this.#unused(space), ...this.#overlapping(space) };
+  }
+
+  /** Most memories may never have been served, so those are counted by leaving out the few others. */
+  #unused(space: string): Record<'never-served' | 'stale', Listing<Row>> {
     const longAgo = this.#now() - STALE_AFTER_MS;
-    for (const memory of this.#memories.inSpace(space)) {
-      if (!inService(memory) || memory.pinned || (this.#keptAt.get(memory.id) ?? 0) > longAgo) continue;
-      const lastAt = this.#uses.lastAt(memory);
-      if (lastAt === undefined) lists['never-served'].push({ memory });
-      else if (Math.max(lastAt, memory.updatedAt) < longAgo) lists.stale.push({ memory });
+    const isCandidate = (memory: Memory) => memory.space === space && inService(memory) && !memory.pinned;
+    const uses = this.#uses.in(space);
+    const kept = new Set(
+      [...this.#keptAt].flatMap(([id, at]) => (at > longAgo && this.#memories.get(id)) || []),
+    );
+    const longUnused: Row[] = [];
+    let others = [...kept].filter((memory) => isCandidate(memory) && !uses.has(memory)).length;
+    for (const [memory, { lastAt }] of uses) {
+      if (!isCandidate(memory)) continue;
+      others += 1;
+      if (Math.max(lastAt, memory.updatedAt) < longAgo && !kept.has(memory)) longUnused.push({ memory });
     }
+    const candidates = this.#catalogs.of(space).find({ isServed: true, pinned: false });
+    const isNeverServed = (memory: Memory) => !uses.has(memory) && !kept.has(memory);
+    return {
+      'never-served': {
+        length: candidates.length - others,
+        slice: (start, end) =>
+          firstOf(candidates, end, isNeverServed)
+            .slice(start)
+            .map((memory) => ({ memory })),
+      },
+      stale: longUnused.sort((a, b) => a.memory.versions[0].seq - b.memory.versions[0].seq),
+    };
+  }
+
+  /** Of a pair, the older is listed, unless it is the pin. */
+  #overlapping(space: string): Record<OverlapKind, Row[]> {
+    const lists: Record<OverlapKind, Row[]> = { duplicate: [], conflict: [] };
     const standsFor = new Map<Memory, Memory>();
     const survivorOf = (memory: Memory): Memory => {
       let survivor = memory;

@@ -1,26 +1,56 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { instant } from '../../shared/api/fields.ts';
+import { instant, type Listing } from '../../shared/api/fields.ts';
 import type { MemoryUse, UseOrder } from '../../shared/api/overview.ts';
 import { callServed } from '../../shared/receipts/calls.ts';
 import { excerpt } from '../../shared/text.ts';
-import { tierOf } from '../../shared/vocabulary.ts';
+import { type Tier, tierOf } from '../../shared/vocabulary.ts';
 import type { Core } from '../core/core.ts';
 import type { ReceiptIndex } from '../ledger/contract.ts';
+import { Catalogs } from '../memories/catalog.ts';
 import { Memories } from '../memories/memories.ts';
 import { inService, type Memory, shown } from '../memories/memory.ts';
+import { Best } from '../recall/best.ts';
 
 const CALLS_AT_ONCE = 2000;
 
+interface Use {
+  readonly calls: number;
+  readonly lastAt: number;
+}
+
+const RANKS: Record<UseOrder, (use: Use, tokens: number) => number> = {
+  calls: ({ calls }) => calls,
+  cost: ({ calls }, tokens) => calls * tokens,
+  recent: ({ lastAt }) => lastAt,
+};
+
+/** The first `count` that pass a test, without trying the rest. */
+export function firstOf<Item>(
+  items: readonly Item[],
+  count: number,
+  passes: (item: Item) => boolean,
+): Item[] {
+  const first: Item[] = [];
+  for (const item of items) {
+    if (first.length >= count) break;
+    if (passes(item)) first.push(item);
+  }
+  return first;
+}
+
 /** How often each memory was in a call. The ledger's own count won't do, since it takes in exports too. */
 export class Uses {
-  readonly #uses = new WeakMap<Memory, { calls: number; lastAt: number }>();
+  readonly #bySpace = new Map<string, Map<Memory, Use>>();
   readonly #memories: Memories;
+  readonly #catalogs: Catalogs;
   readonly #index: ReceiptIndex;
   #through = 0;
 
   constructor(core: Core) {
     this.#memories = core.use(Memories);
+    this.#catalogs = core.use(Catalogs);
     this.#index = core.ledger.index;
+    this.#memories.purged.listen((memory) => this.#bySpace.get(memory.space)?.delete(memory));
   }
 
   /** Call it before reading any of the counts. */
@@ -36,33 +66,33 @@ export class Uses {
     }
   }
 
-  lastAt(memory: Memory): number | undefined {
-    return this.#uses.get(memory)?.lastAt;
+  /** The memories of a space that a call has held, whatever their status now. */
+  in(space: string): ReadonlyMap<Memory, Use> {
+    return this.#bySpace.get(space) ?? new Map();
   }
 
-  /** A space's active memories, the most used first. */
-  ranked(space: string, order: UseOrder): Memory[] {
-    const used: { memory: Memory; key: number }[] = [];
-    const unused: Memory[] = [];
-    for (const memory of this.#memories.inSpace(space)) {
-      const [version, use] = [inService(memory), this.#uses.get(memory)];
-      if (!version) continue;
-      if (use)
-        used.push({
-          memory,
-          key: { calls: use.calls, cost: use.calls * version.tokens, recent: use.lastAt }[order],
-        });
-      else unused.push(memory);
-    }
-    return used
-      .sort((a, b) => b.key - a.key)
-      .map(({ memory }) => memory)
-      .concat(unused);
+  /** A space's memories in service: the most used first, and then the unused, oldest first. */
+  ranked(space: string, order: UseOrder, tier?: Tier): Listing<Memory> {
+    const uses = this.in(space);
+    const all = this.#catalogs.of(space).find({ isServed: true, tier });
+    return {
+      length: all.length,
+      slice(start, end) {
+        const best = new Best<Memory>(end);
+        for (const [memory, use] of uses) {
+          const version = inService(memory);
+          const isOfTier = tier === undefined || tier === tierOf(memory.kind, memory.pinned);
+          if (version && isOfTier) best.offer(memory, RANKS[order](use, version.tokens));
+        }
+        const used = best.take().map(({ item }) => item);
+        return [...used, ...firstOf(all, end - used.length, (memory) => !uses.has(memory))].slice(start);
+      },
+    };
   }
 
   view(memory: Memory): MemoryUse {
     const { version, content, tokens, at } = shown(memory);
-    const use = this.#uses.get(memory);
+    const use = this.in(memory.space).get(memory);
     return {
       id: memory.id,
       version,
@@ -80,7 +110,12 @@ export class Uses {
     const lastAt = this.#index.entry(seq)?.at ?? 0;
     for (const id of this.#index.servedBy(seq)) {
       const memory = this.#memories.get(id);
-      if (memory) this.#uses.set(memory, { calls: (this.#uses.get(memory)?.calls ?? 0) + 1, lastAt });
+      if (!memory) continue;
+      const uses = this.#bySpace.get(memory.space) ?? new Map<Memory, Use>();
+      this.#bySpace.set(
+        memory.space,
+        uses.set(memory, { calls: (uses.get(memory)?.calls ?? 0) + 1, lastAt }),
+      );
     }
     this.#through = seq;
   }

@@ -25,11 +25,18 @@ export default function receiptsCapability(core: Core): Capability {
         const filter = toIndexFilter(conditions);
         const before = cursor === undefined ? undefined : Number(cursor);
         const seqs = ledger.index.select({ ...filter, before }, { limit: limit + 1, newestFirst: true });
+        const total = seqs.length > limit || before !== undefined ? ledger.index.count(filter) : seqs.length;
+        const newer = before === undefined ? 0 : ledger.index.count({ ...filter, after: before - 1 });
         const items = [];
         for await (const receipts of ledger.scan(seqs.slice(0, limit)))
           items.push(...receipts.map((one) => views.row(one)));
-        const next = seqs.length > limit ? String(seqs[limit - 1]) : undefined;
-        return { items, total: ledger.index.count(filter), next };
+        return {
+          items,
+          total,
+          newer,
+          cursor: seqs[0] === undefined ? undefined : String(seqs[0] + 1),
+          next: seqs.length > limit ? String(seqs[limit - 1]) : undefined,
+        };
       }),
 
       handle(getReceipt, async ({ id }) => {

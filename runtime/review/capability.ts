@@ -2,7 +2,6 @@ import { instant, paginate } from '../../shared/api/fields.ts';
 import type { ParsedOf } from '../../shared/api/operation.ts';
 import * as api from '../../shared/api/review.ts';
 import { invalid, Problem } from '../../shared/problem.ts';
-import { memoryApproved, memoryRejected } from '../../shared/receipts/memories.ts';
 import { type Actor, isAgent } from '../actors/actor.ts';
 import { recordCall } from '../calls/record.ts';
 import type { Core } from '../core/core.ts';
@@ -13,14 +12,14 @@ import { Overlaps } from '../gate/overlaps.ts';
 import { withMaskedReason } from '../gate/secrets.ts';
 import type { Transaction } from '../ledger/contract.ts';
 import { Memories } from '../memories/memories.ts';
-import { isPersonId } from '../memories/memory.ts';
 import { Spaces } from '../spaces/spaces.ts';
+import { DecisionLog } from './decided.ts';
 import { describeOutcome, Outcomes } from './outcomes.ts';
 import { ReviewQueue } from './queue.ts';
 import { RowDecisions } from './row-decisions.ts';
 import { readSources } from './sources.ts';
 import { Undo } from './undo.ts';
-import { type Decided, ReviewViews } from './views.ts';
+import { ReviewViews } from './views.ts';
 
 const decisionsTool = toolFor(api.listProposals, {
   name: 'review_status',
@@ -34,6 +33,7 @@ export default function reviewCapability(core: Core): Capability {
   const spaces = core.use(Spaces);
   const queue = core.use(ReviewQueue);
   const rows = core.use(RowDecisions);
+  const decided = core.use(DecisionLog);
   const overlaps = core.use(Overlaps);
   const outcomes = core.use(Outcomes);
   const undo = core.use(Undo);
@@ -58,17 +58,6 @@ export default function reviewCapability(core: Core): Capability {
       }),
     );
     return Promise.all(results);
-  }
-
-  function decisionsIn(space: string | undefined): Decided[] {
-    const filter = { types: [memoryApproved.type, memoryRejected.type], space };
-    return ledger.index.select(filter, { newestFirst: true }).flatMap((seq) => {
-      const memory = memories.about(seq);
-      const version = memory?.versions.find(({ decision }) => decision?.seq === seq);
-      const decision = version?.decision;
-      const isOwn = decision?.with === undefined && isPersonId(decision?.actor);
-      return memory && version && decision && isOwn ? [{ memory, version, decision }] : [];
-    });
   }
 
   /** A reason is a person's text, so giving it to an agent is a call. */
@@ -104,7 +93,7 @@ export default function reviewCapability(core: Core): Capability {
         results: await decide(await withMaskedReason(input), caller),
       })),
       handle(api.listDecisions, (input, { actor }) =>
-        paginate(decisionsIn(spaceOf(actor, input.space)), input, (decided) => views.decision(decided)),
+        paginate(decided.list(spaceOf(actor, input.space)), input, (one) => views.decision(one)),
       ),
       handle(api.undoDecisions, ({ receipts }, { answer }) =>
         answer((tx) => {

@@ -18,6 +18,8 @@ export interface Row {
   /** It gathers a space's duplicates and echoes, so its members may differ. */
   readonly repeats: boolean;
   readonly members: Set<Waiting>;
+  /** Its oldest member, until the members change. */
+  oldest?: Waiting;
 }
 
 const digest = (text: string) => createHash('sha256').update(text).digest('base64');
@@ -34,8 +36,11 @@ const senderKey = (copy: string, actor?: string, session?: string, sources: read
 const senderOf = ({ copy, version }: Waiting) =>
   senderKey(copy, version.actor, version.session, version.sources);
 
-export function oldestOf({ members }: Row): Waiting {
-  return [...members].reduce((oldest, one) => (one.version.seq < oldest.version.seq ? one : oldest));
+export function oldestOf(row: Row): Waiting {
+  row.oldest ??= [...row.members].reduce((oldest, one) =>
+    one.version.seq < oldest.version.seq ? one : oldest,
+  );
+  return row.oldest;
 }
 
 /** The versions that wait for a person, gathered into rows. */
@@ -43,6 +48,7 @@ export class ReviewQueue {
   readonly #rows = new Map<string, Row>();
   readonly #byMemory = new Map<Memory, Waiting[]>();
   readonly #bySender = new Map<string, Waiting>();
+  #heads: Waiting[] | undefined;
   readonly #counts = new Map<string | undefined, number>();
 
   constructor(core: Core) {
@@ -52,11 +58,9 @@ export class ReviewQueue {
   }
 
   /** Each row's oldest proposal, oldest first. */
-  heads(space?: string): Waiting[] {
-    const heads = [...this.#rows.values()].map(oldestOf);
-    return heads
-      .filter(({ memory }) => memory.space === (space ?? memory.space))
-      .sort((a, b) => a.version.seq - b.version.seq);
+  heads(space?: string): readonly Waiting[] {
+    this.#heads ??= [...this.#rows.values()].map(oldestOf).sort((a, b) => a.version.seq - b.version.seq);
+    return space === undefined ? this.#heads : this.#heads.filter(({ memory }) => memory.space === space);
   }
 
   /** Oldest first. */
@@ -83,6 +87,7 @@ export class ReviewQueue {
   #follow(memory: Memory, versions: readonly Version[]): void {
     const before = this.of(memory);
     if (before.length === 0 && versions.length === 0) return;
+    this.#heads = undefined;
     const gone = new Map(before.map((entry) => [entry.version, entry]));
     const now = versions.map((version) => gone.get(version) ?? this.#add(memory, version));
     for (const version of versions) gone.delete(version);
@@ -95,10 +100,11 @@ export class ReviewQueue {
     const copy = copyKey(memory, version);
     const repeats = version.base === undefined && version.findings.some(isRepeat);
     const key = repeats ? `repeats ${memory.space}` : copy;
-    const row = this.#rows.get(key) ?? { key, repeats, members: new Set() };
+    const row: Row = this.#rows.get(key) ?? { key, repeats, members: new Set() };
     const entry = { memory, version, copy, row };
     this.#rows.set(key, row);
     row.members.add(entry);
+    row.oldest = undefined;
     this.#bySender.set(senderOf(entry), entry);
     this.#counts.set(version.actor, this.pendingOf(version.actor) + 1);
     return entry;
@@ -107,6 +113,7 @@ export class ReviewQueue {
   #remove(entry: Waiting): void {
     const { row, version } = entry;
     row.members.delete(entry);
+    row.oldest = undefined;
     if (row.members.size === 0) this.#rows.delete(row.key);
     if (this.#bySender.get(senderOf(entry)) === entry) this.#bySender.delete(senderOf(entry));
     this.#counts.set(version.actor, this.pendingOf(version.actor) - 1);

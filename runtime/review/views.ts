@@ -4,16 +4,15 @@ import { excerpt } from '../../shared/text.ts';
 import { Actors } from '../actors/actors.ts';
 import type { Core } from '../core/core.ts';
 import { type Overlap, Overlaps } from '../gate/overlaps.ts';
-import { becomesPin, type Filed, type Memory, shown, type Version } from '../memories/memory.ts';
+import { becomesPin, type Filed, type Memory, shown } from '../memories/memory.ts';
 import { MemoryViews } from '../memories/views.ts';
 import { Spaces } from '../spaces/spaces.ts';
+import type { Decided } from './decided.ts';
 import { oldestOf, type Waiting } from './queue.ts';
 import { LONGEST_SHOWN } from './sources.ts';
 import { Undo } from './undo.ts';
 
 const MOST_MEMBERS = 20;
-
-export type Decided = Filed & { readonly decision: NonNullable<Version['decision']> };
 
 const timesSent = ({ version }: Waiting) => 1 + (version.repeats ?? 0);
 

@@ -3,6 +3,7 @@ import * as api from '../../shared/api/sessions.ts';
 import { isId, seqOf } from '../../shared/ids.ts';
 import { invalid, notFound, Problem } from '../../shared/problem.ts';
 import { sessionBranched, sessionRewound } from '../../shared/receipts/tasks.ts';
+import type { Actor } from '../actors/actor.ts';
 import type { Core } from '../core/core.ts';
 import { type Capability, handle } from '../core/handler.ts';
 import { ownTrigger } from '../memories/provenance.ts';
@@ -25,6 +26,24 @@ export default function sessionsCapability(core: Core): Capability {
     );
   }
 
+  function atPoint(actor: Actor, id: string, session: string | undefined) {
+    const place = sessions.holding(actor, id, POINTS, session, 'to');
+    const to = seqOf(id);
+    if (!shares(place.session, core.ledger.index.entry(to)?.session, to)) {
+      throw invalid('to', "that turn or call is no part of this session's history.");
+    }
+    return { place, to };
+  }
+
+  function atReceipt(actor: Actor, to: number, session: string | undefined) {
+    if (session === undefined) throw invalid('session', 'is needed when "to" is the number of a receipt.');
+    const place = sessions.require(actor, session);
+    if (to < seqOf(place.session) || to > core.ledger.size) {
+      throw invalid('to', 'must be the number of a receipt since the session was opened.');
+    }
+    return { place, to };
+  }
+
   return {
     handlers: [
       handle(api.listSessions, async (input) => {
@@ -42,11 +61,10 @@ export default function sessionsCapability(core: Core): Capability {
       }),
       handle(api.rewindSession, (input, { actor, answer }) =>
         answer(async (tx) => {
-          const place = sessions.holding(actor, input.to, POINTS, input.session, 'to');
-          const to = seqOf(input.to);
-          if (!shares(place.session, core.ledger.index.entry(to)?.session, to)) {
-            throw invalid('to', "that turn or call is no part of this session's history.");
-          }
+          const { place, to } =
+            typeof input.to === 'number'
+              ? atReceipt(actor, input.to, input.session)
+              : atPoint(actor, input.to, input.session);
           const { tree } = await timelines.asOf(place, to);
           const { seq } = tx.append(sessionRewound, { ...place, trigger: 'rollback', data: { to } });
           timelines.drop(place.session);

@@ -61,15 +61,30 @@ export const paging = {
 export const page = <Item extends z.ZodType>(item: Item) =>
   z.object({ items: z.array(item), total: z.int(), next: z.string().optional() });
 
+/** A page of a list that grows at the top. Its cursors stay good however much is added. */
+export const newestPage = <Item extends z.ZodType>(item: Item) =>
+  page(item).extend({
+    /** Gives this page again. It is absent if the page is empty. */
+    cursor: z.string().optional(),
+    /** How many items come before this page. */
+    newer: z.int(),
+  });
+
 export interface Page<Item> {
   items: Item[];
   total: number;
   next?: string;
 }
 
+/** An array, or a list that finds only as many of its rows as are asked for. */
+export interface Listing<Row> {
+  readonly length: number;
+  slice(start: number, end: number): Row[];
+}
+
 /** A page of a list that is at hand; only its rows are turned into views. */
 export function paginate<Row, Item>(
-  rows: readonly Row[],
+  rows: Listing<Row>,
   { limit, cursor }: { limit: number; cursor?: string },
   view: (row: Row) => Item,
 ): Page<Item> {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Checkpoint, Verification } from '../receipts/proof.ts';
 import { Header } from '../receipts/receipt.ts';
 import { Channel, Trigger } from '../vocabulary.ts';
-import { ActorRef, ById, Id, Instant, Named, NoInput, page, paging, Time } from './fields.ts';
+import { ActorRef, ById, Id, Instant, Named, NoInput, newestPage, paging, Time } from './fields.ts';
 import { access, operation } from './operation.ts';
 
 export const ReceiptView = z.object({
@@ -39,6 +39,8 @@ export const receiptFilter = {
   served: Id.optional(),
   /** Items that derive from this. */
   source: Id.optional(),
+  /** Receipts that created or changed this, were given it, or derive from it. */
+  involving: Id.optional(),
   from: Time.optional(),
   to: Time.optional(),
 };
@@ -53,7 +55,7 @@ export const listReceipts = operation({
   roles: access.people,
   effect: 'read',
   input: z.strictObject({ ...receiptFilter, ...paging }),
-  output: page(ReceiptView),
+  output: newestPage(ReceiptView),
 });
 
 export const verifyLedger = operation({

@@ -11,6 +11,7 @@ import {
   MemoryText,
   Name,
   Named,
+  newestPage,
   Path,
   page,
   paging,
@@ -237,7 +238,7 @@ export const searchMemories = operation({
     ids: Sources.optional(),
     ...paging,
   }),
-  output: page(MemoryView),
+  output: newestPage(MemoryView),
 });
 
 export const listFolders = operation({

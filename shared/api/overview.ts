@@ -55,7 +55,12 @@ export const listUse = operation({
   summary: "List a space's active memories by their use; cost is calls times tokens",
   roles: access.people,
   effect: 'read',
-  input: z.strictObject({ space: Id.optional(), order: UseOrder.default('calls'), ...paging }),
+  input: z.strictObject({
+    space: Id.optional(),
+    tier: Tier.optional(),
+    order: UseOrder.default('calls'),
+    ...paging,
+  }),
   output: page(MemoryUse),
 });
 

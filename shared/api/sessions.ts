@@ -22,10 +22,14 @@ export const ByIdInSession = z.strictObject({ id: Id, session: SessionRef.option
 export const rewindSession = operation({
   method: 'POST',
   path: '/sessions/rewind',
-  summary: 'Put a session back to where it was at a turn or call',
+  summary: 'Put a session back to where it was at a turn, a call or a receipt',
   roles: access.writers,
   effect: 'write',
-  input: z.strictObject({ to: Id, session: SessionRef.optional() }),
+  input: z.strictObject({
+    /** A receipt's number needs `session`. That of the receipt before a rewind undoes the rewind. */
+    to: z.union([Id, z.int().min(1)]),
+    session: SessionRef.optional(),
+  }),
   output: Recorded.extend({ session: z.string(), current: z.string().optional() }),
 });
 
