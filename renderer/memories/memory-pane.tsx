@@ -72,7 +72,7 @@ function About({
           </Fact>
         ))}
         <Fact label="Id">
-          <code>{id}</code> · <Link to={links.ledger({ about: id, space: space.id })}>all its receipts</Link>
+          <code>{id}</code> · <Link to={links.ledger({ involving: id, space: space.id })}>all its receipts</Link>
         </Fact>
       </Facts>
     </Section>

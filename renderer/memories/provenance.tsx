@@ -67,7 +67,7 @@ export function Provenance({ memory, version }: { memory: MemoryView; version: V
         <UserText text={triggerDetail ? `${trigger}: ${triggerDetail}` : trigger} />
       </Fact>
       <Fact label="When">
-        <Time at={at} />
+        <Time at={at} withUtc />
       </Fact>
       <Fact label="Derived from">
         {derivedFrom.length > 0 && <Sources ids={derivedFrom} space={memory.space.id} />}

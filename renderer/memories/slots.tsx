@@ -9,6 +9,7 @@ export default {
     {
       title: 'Memories',
       order: 20,
+      inEachSpace: true,
       async find({ text, space, signal }) {
         const { items } = await call(searchMemories, { space: space.id, text, limit: 8 }, { signal });
         return items.map(({ id, text, kind, status }) => ({
