@@ -373,7 +373,7 @@ describe('volumes', () => {
     writeFileSync(join(folder, 'restart.md'), 'Restart the mixer twice.');
     const sync = () => owner.patch('/volumes', { space, volume: 'runbooks', folder });
     const active = async () =>
-      (await owner.post('/memories/search', { space, path: '/runbooks', outcomes: ['active'] })).items;
+      (await owner.post('/memories/search', { space, path: '/runbooks', statuses: ['active'] })).items;
     await sync();
     const [file, ...others] = await active();
     expect([file.path, others]).toEqual(['/runbooks/restart.md', []]);
