@@ -52,15 +52,22 @@ export class RuntimeProcess {
     if (this.#child.pid !== undefined) this.#child.postMessage(message);
   }
 
+  #answer(request: number, work: Promise<void>): void {
+    work.then(
+      () => this.#send({ type: 'store-done', request }),
+      // Electron's own message would quote the address, and so the secret.
+      (error: { code?: string }) =>
+        this.#send({ type: 'store-done', request, error: error.code || 'unknown' }),
+    );
+  }
+
   #receive(message: ToShell): void {
     switch (message.type) {
       case 'open-store':
-        this.#store.open(message).then(
-          () => this.#send({ type: 'store-done', request: message.request }),
-          // Electron's own message would quote the address, and so the secret.
-          (error: { code?: string }) =>
-            this.#send({ type: 'store-done', request: message.request, error: error.code || 'unknown' }),
-        );
+        this.#answer(message.request, this.#store.open(message));
+        break;
+      case 'discard-store':
+        this.#answer(message.request, this.#store.discard());
         break;
       case 'close-store':
         this.#store.close();

@@ -39,6 +39,12 @@ export class StoreWindow {
     await this.#window.loadURL(`${STORE_ORIGIN}/#port=${port}&secret=${secret}`);
   }
 
+  /** The page can't do this itself: a database that won't open, as without its manifest, won't be deleted. */
+  async discard(): Promise<void> {
+    this.close();
+    await session.defaultSession.clearStorageData({ storages: ['indexdb'] });
+  }
+
   close(): void {
     if (this.#window && !this.#window.isDestroyed()) this.#window.destroy();
     this.#window = undefined;

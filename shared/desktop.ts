@@ -15,14 +15,14 @@ export interface ReviewBacklog {
 
 export type ToRuntime =
   | { type: 'start'; options: DesktopOptions }
-  /** Answers `open-store` and `close-store`. */
+  /** Answers `open-store`, `discard-store` and `close-store`. */
   | { type: 'store-done'; request: number; error?: string }
   | { type: 'sign-in'; path: string }
   | { type: 'stop' };
 
 export type ToShell =
   | { type: 'open-store'; request: number; port: number; secret: string }
-  | { type: 'close-store'; request: number }
+  | { type: 'discard-store' | 'close-store'; request: number }
   /** `attached` means that another process holds the folder, and goes on when this one quits. */
   | { type: 'ready'; url: string; attached: boolean }
   | { type: 'link'; url: string }

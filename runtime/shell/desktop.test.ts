@@ -1,7 +1,8 @@
-import { writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { httpAs, removeFolder, scratchFolder } from '../../e2e/support/app.ts';
+import { filesIn, httpAs, removeFolder, scratchFolder } from '../../e2e/support/app.ts';
+import { readOwnerToken } from '../actors/owner-token.ts';
 import { browserHost } from './browser-host.ts';
 import { Desktop } from './desktop.ts';
 import { desktopArguments, parseDesktopArguments } from './desktop-options.ts';
@@ -13,7 +14,8 @@ function startShell(dataDir) {
   async function hear(message) {
     heard.push(message);
     if (!message.request) return;
-    await (message.type === 'open-store' ? store.open(message) : store.close());
+    const work = { 'open-store': store.open, 'discard-store': store.discard, 'close-store': store.close };
+    await work[message.type](message);
     desktop.receive({ type: 'store-done', request: message.request });
   }
   const desktop = new Desktop(hear, () => heard.push({ type: 'exit' }));
@@ -65,6 +67,28 @@ test('the utility process serves, reports the backlog, lets a second shell attac
   await shell.stop();
   expect(shell.heard.slice(-2).map(({ type }) => type)).toEqual(['close-store', 'exit']);
   expect(shell.last('failed')).toBeUndefined();
+});
+
+test('a database that will not open is discarded by the shell, and filled again from the journal', async () => {
+  const dataDir = scratchFolder();
+  onTestFinished(() => removeFolder(dataDir));
+  const first = startShell(dataDir);
+  await first.next('ready');
+  await first.stop();
+  const manifests = filesIn(dataDir).filter((path) => /IndexedDB.*MANIFEST/.test(path));
+  expect(manifests).toHaveLength(1);
+  rmSync(manifests[0]);
+
+  const second = startShell(dataDir);
+  const { url } = await second.next('ready');
+  const owner = httpAs(
+    () => url,
+    () => readOwnerToken(dataDir),
+  );
+  const { notices } = await owner.get('/status').finally(second.stop);
+
+  expect(second.last('discard-store')).toBeDefined();
+  expect(notices).toContainEqual(expect.objectContaining({ code: 'store-repaired' }));
 });
 
 test('a runtime that cannot start says why, and still stops', async () => {

@@ -108,6 +108,7 @@ export class Desktop {
     return {
       name: 'electron',
       open: ({ port, secret }) => ask((request) => ({ type: 'open-store', request, port, secret })),
+      discard: () => ask((request) => ({ type: 'discard-store', request })),
       close: () => ask((request) => ({ type: 'close-store', request })),
     };
   }
