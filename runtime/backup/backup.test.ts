@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { filesHolding, filesIn, removeFolder, scratchFolder } from '../../e2e/support/app.ts';
 import { startApp } from '../../e2e/support/in-process.ts';
 import { flipByte, journalFile } from '../../e2e/support/ledger.ts';
@@ -122,6 +122,27 @@ test('into an empty folder, a restore leaves a receipt and takes a new signing k
   await app.stop();
 });
 
+test('a ledger that went on elsewhere comes back to the folder that it left', async () => {
+  const [home, away] = [join(scratch, 'home'), join(scratch, 'away')];
+  async function work(folder, text, backup) {
+    const runtime = await startApp({ dataDir: folder });
+    const { id } = await runtime.owner.post('/memories', { text });
+    await runtime.owner.post('/backups', { file: backup, passphrase }).finally(runtime.close);
+    return id;
+  }
+  const written = [await work(home, 'At home.', `${home}.backup`)];
+  await restoreBackup(`${home}.backup`, passphrase, away);
+  written.push(await work(away, 'Away.', `${away}.backup`));
+
+  const restored = await restoreBackup(`${away}.backup`, passphrase, home);
+
+  expect(restored).toMatchObject({ rekeyed: false, unreadableFrom: undefined });
+  const back = await startApp({ dataDir: home });
+  onTestFinished(back.close);
+  expect(await Promise.all(written.map((id) => read(back, id)))).toEqual(['At home.', 'Away.']);
+  expect(await back.owner.get('/ledger/verify')).toMatchObject({ ok: true });
+});
+
 test('a restore that would shorten the ledger is refused, and brings back no purged key', async () => {
   const target = join(scratch, 'shortened');
   fs.cpSync(join(dataDir, 'keys'), join(target, 'keys'), { recursive: true });
@@ -155,4 +176,14 @@ test('into its own damaged folder, a restore mends it, and later receipts and pu
   await app.start();
   expect(await read(app, ids.kept)).toBe('Billing runs on three hosts.');
   expect(await read(app, ids.purgedAfter)).toBe(410);
+});
+
+test("with no backup of a key, the doctor's remedy writes its memory off", async () => {
+  const receipt = `Receipt ${ids.later.split('_')[1]} `;
+  expect((await doctor()).keys).toMatchObject({
+    detail: expect.stringContaining(receipt),
+    remedy: expect.stringContaining('forget --id'),
+  });
+  await app.purge({ ids: [ids.later] });
+  expect((await doctor()).keys.detail).not.toContain(receipt);
 });

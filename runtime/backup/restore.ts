@@ -5,7 +5,7 @@ import { backupRestored } from '../../shared/receipts/backups.ts';
 import { claimFolder } from '../folder/folder.ts';
 import { clearStaging, stagingOf } from '../folder/staging.ts';
 import type { Ledger } from '../ledger/contract.ts';
-import { codeOf, openFile, writeAt } from '../ledger/files.ts';
+import { codeOf, makeFolder, openFile, writeAt } from '../ledger/files.ts';
 import { writeIdentity } from '../ledger/identity.ts';
 import { Journal } from '../ledger/journal.ts';
 import { openLedger } from '../ledger/open.ts';
@@ -50,19 +50,17 @@ async function check(staging: string, dataDir: string): Promise<number | undefin
     const why =
       error.reason === 'diverged'
         ? `The folder and the backup have different histories from receipt ${error.seq}.`
-        : `The folder's ledger reached receipt ${error.seq}, which neither it nor the backup can supply, and a restore never shortens a ledger.`;
+        : `Neither the folder nor the backup has a sound copy of receipt ${error.seq}, and a restore never shortens a ledger.`;
     throw new Error(`${why} ${ELSEWHERE}`);
   }
 }
 
-/** Every step only adds to what the folder has, so one that is cut short can be run again. */
+/**
+ * Every step only adds to what the folder has, so one that is cut short can be run again. The keys come before
+ * the receipts that need them, and the identity last, since no start accepts a journal without it.
+ */
 async function install(staging: string, dataDir: string, { identity }: Staged): Promise<void> {
-  const [from, to] = [new Journal(staging), new Journal(dataDir)];
-  for (const first of from.files()) {
-    const commits = from.read(first);
-    if (!commits.equals(to.read(first))) await to.write(first, 0, commits, { truncate: true });
-  }
-  writeIdentity(dataDir, identity);
+  makeFolder(join(dataDir, 'keys'));
   const keys = fs.readFileSync(slotPaths(staging)[0]);
   for (const path of slotPaths(dataDir)) {
     // In place, so that no old copy of a key is left on the disk where a purge can't reach it.
@@ -74,6 +72,12 @@ async function install(staging: string, dataDir: string, { identity }: Staged): 
       fs.closeSync(file);
     }
   }
+  const [from, to] = [new Journal(staging), new Journal(dataDir)];
+  for (const first of from.files()) {
+    const commits = from.read(first);
+    if (!commits.equals(to.read(first))) await to.write(first, 0, commits, { truncate: true });
+  }
+  writeIdentity(dataDir, identity);
   fs.rmSync(join(dataDir, 'cache'), { recursive: true, force: true });
 }
 

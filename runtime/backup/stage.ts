@@ -1,11 +1,13 @@
 // Builds, beside a data folder, the ledger that it would hold after a restore. The folder isn't changed.
+
 import { copyFileSync, existsSync, writeFileSync } from 'node:fs';
 import type { FileHandle } from 'node:fs/promises';
 import { checkpointOf, checksumHolds, countOf, firstOf, splitCommits } from '../ledger/commit.ts';
 import { readIfPresent } from '../ledger/files.ts';
 import { type Identity, randomKey, readIdentity, writeIdentity } from '../ledger/identity.ts';
 import { Journal } from '../ledger/journal.ts';
-import { isSigned } from '../ledger/signing.ts';
+import { checkJournal } from '../ledger/journal-check.ts';
+import { isSigned, Signer } from '../ledger/signing.ts';
 import { SLOT_BYTES, SlotFormat, slotAt, slotPaths } from '../ledger/slot-format.ts';
 import { Manifest, readFrames } from './file.ts';
 
@@ -41,7 +43,19 @@ function isRival(commit: Buffer, saved: Buffer | undefined): boolean {
   return isSound(commit) && (!saved || checkpointOf(commit).signature !== checkpointOf(saved).signature);
 }
 
-/** The folder's slots win, unless they are damaged. So no key that it has destroyed comes back. */
+/** Where the folder's spare key slots begin. Only a journal that is known to be whole can tell. */
+function firstSpareSlot(folder: Journal): number {
+  let spare = 0;
+  const { fault } = checkJournal(folder, ({ sealed }) => {
+    if (sealed) spare = sealed.slot + 1;
+  });
+  return fault || !folder.witnessed() ? Number.POSITIVE_INFINITY : spare;
+}
+
+/**
+ * The folder's slots win, unless they are damaged, so no key that it has purged comes back. Its spare ones
+ * don't: a start destroys those, and a backup that is newer than the folder may have used them.
+ */
 function mergeKeys(saved: Buffer, dataDir: string, secret: string): Buffer {
   const format = new SlotFormat(secret);
   const files = [...slotPaths(dataDir).flatMap((path) => readIfPresent(path) ?? []), saved];
@@ -51,7 +65,17 @@ function mergeKeys(saved: Buffer, dataDir: string, secret: string): Buffer {
     const copies = files.map((file) => slotAt(file, slot));
     copies.reduce((best, copy) => format.better(slot, best, copy)).copy(merged, slot * SLOT_BYTES);
   }
+  const spare = firstSpareSlot(new Journal(dataDir)) * SLOT_BYTES;
+  if (spare < saved.length) saved.copy(merged, spare, spare);
   return merged;
+}
+
+/** The backup's ledger may have been signed on another machine since it left this folder. */
+function identityAfter(own: Identity | undefined, { secret, publicKeys }: Manifest): Identity {
+  const signingKey = own?.signingKey ?? randomKey();
+  const formerKeys = new Set([...(own?.formerKeys ?? []), ...publicKeys]);
+  formerKeys.delete(new Signer(Buffer.from(signingKey, 'base64url')).publicKey);
+  return { signingKey, secret, formerKeys: [...formerKeys] };
 }
 
 export async function stage(
@@ -75,12 +99,12 @@ export async function stage(
     }
   }
   if (!manifest) throw new Error('The backup has no manifest. Nothing was restored.');
-  const { size, secret, publicKeys } = manifest;
+  const { size, secret } = manifest;
   for (const first of folder.files().filter((first) => first > size)) {
     await staged.write(first, 0, folder.read(first));
   }
 
-  const identity = own ?? { signingKey: randomKey(), secret, formerKeys: publicKeys };
+  const identity = identityAfter(own, manifest);
   writeIdentity(staging, identity);
   const keys = mergeKeys(Buffer.concat(slots), dataDir, secret);
   for (const path of slotPaths(staging)) writeFileSync(path, keys, { mode: 0o600 });

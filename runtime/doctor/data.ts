@@ -7,7 +7,7 @@ import { readIdentity } from '../ledger/identity.ts';
 import { Journal } from '../ledger/journal.ts';
 import { checkJournal } from '../ledger/journal-check.ts';
 import { SlotFormat, slotAt, slotPaths } from '../ledger/slot-format.ts';
-import { type Finding, failed, ok, RESTORE, warning } from './finding.ts';
+import { type Finding, failed, ok, RESTORE, RESTORE_KEYS, warning } from './finding.ts';
 
 /** For each receipt whose body should open, its key slot. */
 type Slots = Map<number, number>;
@@ -21,14 +21,14 @@ function checkKeys(dataDir: string, slots: Slots, inUse: boolean): Finding {
   const lost: number[] = [];
   let single = found.damaged;
   for (const [seq, slot] of slots) {
-    const copies = files.filter((file) => format.stateOf(slot, slotAt(file, slot)) !== 'damaged').length;
+    const copies = files.filter((file) => format.stateOf(slot, slotAt(file, slot)) === 'live').length;
     if (copies === 0) lost.push(seq);
     single ||= copies === 1;
   }
   if (lost.length > 0) {
     return failed(
-      `${plural(lost.length, 'key')} damaged in both copies, the first that of receipt ${lost[0]}.`,
-      RESTORE,
+      `${plural(lost.length, 'key')} lost in both copies, the first that of receipt ${lost[0]}.`,
+      RESTORE_KEYS,
     );
   }
   if (single)

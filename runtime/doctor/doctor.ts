@@ -12,7 +12,7 @@ import { findRuntime } from '../folder/folder.ts';
 import { DEFAULT_PORT } from '../http/server.ts';
 import { readIfPresent } from '../ledger/files.ts';
 import { checkStoppedFolder } from './data.ts';
-import { type Finding, failed, ok, RESTORE, warning } from './finding.ts';
+import { type Finding, failed, ok, RESTORE, RESTORE_KEYS, warning } from './finding.ts';
 import { checkBrowser, checkDisk, checkFolder, checkPort } from './machine.ts';
 
 type Checks = Record<string, () => Finding | Promise<Finding>>;
@@ -54,7 +54,7 @@ function judgeLedger({ size, fault }: Verification): Finding {
 function judgeKeys({ fault }: Verification): Finding {
   if (!fault) return ok('Every body that was not purged opens.');
   return fault.kind === 'key'
-    ? failed(fault.detail, RESTORE)
+    ? failed(fault.detail, RESTORE_KEYS)
     : warning('Not checked past the fault in the ledger.');
 }
 

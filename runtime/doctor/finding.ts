@@ -10,3 +10,5 @@ export const warning = (detail: string, remedy?: string): Finding => ({ state: '
 export const failed = (detail: string, remedy?: string): Finding => ({ state: 'failed', detail, remedy });
 
 export const RESTORE = 'Stop memdesk and run "memdesk restore FILE", or put the files back from a copy.';
+
+export const RESTORE_KEYS = `${RESTORE} If none has the key, the text is lost: write its item off with "memdesk forget --id ID".`;
