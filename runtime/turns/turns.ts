@@ -30,9 +30,18 @@ export interface PreparedTurn {
 
 /** Under any client's prefix for our server, or under the bare name of one of our tools. */
 const OWN_TOOL =
-  /^(?:mcp[_.:-]+)?memdesk[_.:/-]|^(?:remember|revise|recall|context|open_task|update_task|record_turn|read_turn|compact|find_tools|call_tool|run_procedure|save_procedure|use_volume)$/;
+  /^(?:mcp[_.:-]+)?memdesk[_.:/-]|^(?:open_task|update_task|record_turn|read_turn|find_tools|call_tool|run_procedure|save_procedure|use_volume)$/;
+/** Others name their tools so too. */
+const COMMON_NAME = /^(?:remember|revise|recall|context|compact)$/;
 const OWN_ID = /\b(?:call|mem|task|turn|sum)_[1-9]\d{0,9}\b/g;
 const MOST_NAMED_IDS = 20;
+
+/** What memdesk serves names an id, or is a context that holds only turns. */
+const isOurReply = (text: string) =>
+  text.search(OWN_ID) >= 0 || /## (?:Earlier|Last turns)(?:\n|\\n)- /.test(text);
+
+const isOwnTool = ({ tool = '', text }: TurnInput) =>
+  OWN_TOOL.test(tool) || (COMMON_NAME.test(tool) && isOurReply(text));
 
 /** What memdesk served or was sent is in the ledger already, and a copy would be beyond a purge's reach. */
 function byReference({ text, tool, occurredAt }: TurnInput): TurnContent {
@@ -43,7 +52,7 @@ function byReference({ text, tool, occurredAt }: TurnInput): TurnContent {
 /** Masks and counts a turn. That takes time in proportion to its length, so do it outside the queue if you can. */
 export async function prepareTurn(input: TurnInput): Promise<PreparedTurn> {
   const { role, tool, error, usage, task, occurredAt } = input;
-  const ownTool = tool !== undefined && OWN_TOOL.test(tool);
+  const ownTool = isOwnTool(input);
   const json = input.arguments === undefined ? undefined : JSON.stringify(input.arguments);
   if (json !== undefined && utf8Length(json) + utf8Length(input.text) > limits.turnBytes) {
     throw overLimit('turnBytes', 'arguments', 'Split the turn into parts.');
