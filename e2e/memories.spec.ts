@@ -92,6 +92,54 @@ test('a long list is paged and virtual, and what is typed stays out of the addre
   expect(kept).not.toMatch(/walnut|zürich|gauge/);
 });
 
+test('new memories leave the rows that a person is at in place, and only those are read again', async ({
+  page,
+  app,
+  space,
+  open,
+}) => {
+  const write = (name, count) =>
+    app.owner.post('/memories/batch', {
+      memories: Array.from({ length: count }, (_, n) => ({ space: space.id, text: `${name} ${n}.` })),
+    });
+  const { results } = await write('Old', 350);
+  await open('/memories');
+  const list = page.getByRole('grid', { name: 'Memories' });
+  const pointedAt = list.locator('[role=row]:hover');
+  await rowsOf(page).nth(2).hover();
+  await write('New', 120);
+  await expect(page.getByRole('button', { name: 'Show 120 newer' })).toBeVisible();
+  await expect(pointedAt).toContainText('Old 347.');
+  await page.getByRole('heading', { level: 1 }).hover();
+  await expect(rowsOf(page).first()).toContainText('New 119.');
+
+  for (const count of ['200', '300', '400', '470']) {
+    await list.press('End');
+    await expect(list).toHaveAttribute('aria-rowcount', count);
+  }
+  await list.press('End');
+  await expect(paneOf(page)).toContainText('Old 0.');
+  const cursors = new Set();
+  page.on('request', (request) => {
+    if (request.url().endsWith('/memories/search')) cursors.add(request.postDataJSON().cursor);
+  });
+  await app.owner.patch(`/memories/${results[200].id}`, { version: 1, text: 'Edited out of view.' });
+  await write('Newest', 3);
+  await expect(page.getByRole('button', { name: 'Show 3 newer' })).toBeVisible();
+  await expect(list.getByRole('row', { selected: true })).toContainText('Old 0.');
+  expect(cursors.size).toBe(1);
+  await list.evaluate((rows) => rows.scrollTo({ top: (rows.scrollHeight * 265) / 470 }));
+  await expect(list).toContainText('Edited out of view.');
+
+  await page.getByRole('button', { name: 'Show 3 newer' }).click();
+  await expect(rowsOf(page).first()).toContainText('Newest 2.');
+  await rowsOf(page).nth(1).click();
+  await paneOf(page).getByRole('button', { name: 'Archive' }).click();
+  await expect(list).not.toContainText('Newest 1.');
+  await list.press('ArrowDown');
+  await expect(paneOf(page)).toContainText('Newest 0.');
+});
+
 test("an agent's proposal arrives live, stays text, and is approved beside any screen", async ({
   page,
   agent,
@@ -114,6 +162,12 @@ test("an agent's proposal arrives live, stays text, and is approved beside any s
     'href',
     /^\/context\?session=ses_/,
   );
+  for (const decision of ['Reject', 'Approve']) {
+    await pane.getByRole('button', { name: decision }).click();
+    await expect(pane.getByRole('button', { name: decision })).toBeHidden();
+    await page.getByRole('button', { name: 'Undo', exact: true }).click();
+    await expect(pane).toContainText('until a person approves it');
+  }
   await pane.getByRole('button', { name: 'Approve' }).click();
   await expect(pane).toContainText('Approved by');
   expect(await agent.get(`/memories/${id}`)).toMatchObject({ text, pinned: true });

@@ -1,6 +1,9 @@
 import { type Query, QueryCache, QueryClient } from '@tanstack/react-query';
 import { MemdeskError } from '../../clients/typescript/client.ts';
+import { createCell } from '../ui/cell.ts';
 import { dropUndos } from '../ui/toasts.tsx';
+
+export const purgesSeen = createCell(0);
 
 const isGone = (error: unknown) => error instanceof MemdeskError && [403, 404, 410].includes(error.status);
 
@@ -43,6 +46,7 @@ export async function refreshGently(): Promise<{ mayBeBehind: boolean }> {
 
 /** After a purge nothing that was read before it may stay, whether it is live, paused or out of view. */
 export async function dropPurgedText(): Promise<void> {
+  purgesSeen.set(purgesSeen.get() + 1);
   dropUndos();
   const cache = queryClient.getQueryCache();
   await queryClient.cancelQueries();

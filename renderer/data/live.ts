@@ -1,13 +1,14 @@
 import { useEffect, useEffectEvent } from 'react';
 import type { ChangeEvent } from '../../shared/api/status.ts';
 import { createCell } from '../ui/cell.ts';
-import { dropPurgedText, refreshGently } from './cache.ts';
+import { dropPurgedText, purgesSeen, refreshGently } from './cache.ts';
 import { fetchApi } from './session.ts';
 
 export const connection = createCell<'connecting' | 'connected' | 'disconnected'>('connecting');
-const purgesSeen = createCell(0);
 
-const LEAST_PAUSE_MS = 300;
+const FIRST_PAUSE_MS = 250;
+const STEADY_PAUSE_MS = 1000;
+const LONGEST_PAUSE_MS = 5000;
 const RETRY_MS = 2000;
 
 const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -15,17 +16,20 @@ const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 let isBehind = false;
 let isRefreshing = false;
 
-/** However fast changes come, one refresh runs at a time, and they take a third of the time at most. */
+/**
+ * A lone change shows at once, and a steady stream once a second. One refresh runs at a time, and however
+ * slow they are they take a third of the time at most.
+ */
 async function catchUp(): Promise<void> {
   isBehind = true;
   if (isRefreshing) return;
   isRefreshing = true;
-  while (isBehind) {
+  for (let least = FIRST_PAUSE_MS; isBehind; least = Math.min(STEADY_PAUSE_MS, 2 * least)) {
     isBehind = false;
     const started = performance.now();
     const { mayBeBehind } = await refreshGently();
     isBehind ||= mayBeBehind;
-    await pause(Math.min(5000, Math.max(LEAST_PAUSE_MS, 2 * (performance.now() - started))));
+    await pause(Math.min(LONGEST_PAUSE_MS, Math.max(least, 2 * (performance.now() - started))));
   }
   isRefreshing = false;
 }
@@ -52,10 +56,7 @@ export async function followChanges(signal: AbortSignal): Promise<void> {
   while (!signal.aborted) {
     try {
       for await (const event of readEvents(signal)) {
-        if (purges !== undefined && event.purges !== purges) {
-          purgesSeen.set(purgesSeen.get() + 1);
-          void dropPurgedText();
-        } else void catchUp();
+        void (purges === undefined || purges === event.purges ? catchUp() : dropPurgedText());
         purges = event.purges;
       }
     } catch {

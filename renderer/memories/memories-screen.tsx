@@ -122,7 +122,7 @@ export function MemoriesScreen() {
                   scrollResetKey={JSON.stringify([text, folder, filters])}
                   selectedKey={params.memory}
                   onSelect={({ id }, how) => setParams({ memory: id }, how)}
-                  onEndReached={memories.loadMore}
+                  paging={memories}
                 >
                   {(memory) => <MemoryRow memory={memory} />}
                 </VirtualList>

@@ -10,6 +10,7 @@ import {
   unpinMemory,
 } from '../../shared/api/memories.ts';
 import { access } from '../../shared/api/operation.ts';
+import { undoDecisions } from '../../shared/api/review.ts';
 import { useAction, useCan } from '../data/index.ts';
 import { links } from '../navigation/index.ts';
 import { Button, LinkButton, toast } from '../ui/index.ts';
@@ -20,6 +21,7 @@ interface Step {
   readonly label: string;
   readonly done: string;
   readonly operation: typeof pinMemory;
+  /** What undoes it. A decision in review has none: it is taken back by its receipt. */
   readonly opposite?: typeof pinMemory;
   readonly shortcut?: string;
   readonly variant?: 'primary';
@@ -50,10 +52,14 @@ export function StepButton({ step, id, version }: { step: keyof typeof STEPS; id
   const { label, done, operation, opposite, shortcut, variant }: Step = STEPS[step];
   const action = useAction(operation);
   const reversal = useAction(opposite ?? operation);
+  const undoDecision = useAction(undoDecisions);
   async function take() {
     const result = await action.run({ id, version });
     if (!result) return;
-    const undo = opposite && (() => reversal.run({ id, version: result.version }));
+    const undo = () =>
+      opposite
+        ? reversal.run({ id, version: result.version })
+        : undoDecision.run({ receipts: [result.receipt] });
     toast(result.note ?? done, { tone: result.note ? 'warning' : 'good', undo });
   }
   if (!useCan(operation)) return null;

@@ -1,12 +1,14 @@
 import { useState } from 'react';
 import type { ActorRef } from '../../shared/api/fields.ts';
 import { type MemoryView, searchMemories, type VersionView } from '../../shared/api/memories.ts';
+import { describeFinding } from '../../shared/findings.ts';
 import { explainRule } from '../../shared/policy.ts';
 import type { Channel } from '../../shared/vocabulary.ts';
 import { Slot } from '../app/contributions.tsx';
 import { useOperation } from '../data/index.ts';
 import { Link, links, Ref } from '../navigation/index.ts';
-import { Button, Fact, Facts, formatNumber, Tag, Time, UserLine, UserText } from '../ui/index.ts';
+import { FindingTag } from '../review/finding-tag.tsx';
+import { Button, Fact, Facts, formatNumber, Time, UserLine, UserText } from '../ui/index.ts';
 
 const CHANNELS: Record<Channel, string> = {
   http: 'over HTTP',
@@ -42,23 +44,11 @@ function Sources({ ids, space }: { ids: string[]; space: string }) {
 
 const Actor = ({ actor }: { actor: ActorRef }) => <Ref id={actor.id}>{actor.name}</Ref>;
 
-/** Who wrote a version, why, and who let it in. */
-export function Provenance({ memory, version }: { memory: MemoryView; version: VersionView }) {
-  const {
-    author,
-    channel,
-    session,
-    trigger,
-    triggerDetail,
-    at,
-    derivedFrom,
-    rule,
-    findings,
-    decision,
-    state,
-  } = version;
+/** Rows for `Facts`: who wrote a version, where, why and when. */
+export function Authorship({ version }: { version: VersionView }) {
+  const { author, channel, session, trigger, triggerDetail, at } = version;
   return (
-    <Facts>
+    <>
       <Fact label="Written by">
         <Actor actor={author} /> <span className="muted">{CHANNELS[channel]}</span>
       </Fact>
@@ -69,15 +59,27 @@ export function Provenance({ memory, version }: { memory: MemoryView; version: V
       <Fact label="When">
         <Time at={at} withUtc />
       </Fact>
+    </>
+  );
+}
+
+/** Where a version came from, and who let it in. */
+export function Provenance({ memory, version }: { memory: MemoryView; version: VersionView }) {
+  const { derivedFrom, rule, findings, decision, state } = version;
+  return (
+    <Facts>
+      <Authorship version={version} />
       <Fact label="Derived from">
         {derivedFrom.length > 0 && <Sources ids={derivedFrom} space={memory.space.id} />}
       </Fact>
       <Fact label="Policy rule">{rule && explainRule(rule)}</Fact>
       <Fact label="Noticed">
         {findings.length > 0 &&
-          findings.map(({ kind, label, memory: other }) => (
-            <div key={`${kind} ${label} ${other}`}>
-              <Tag tone="warning">{kind.replace('-', ' ')}</Tag> {label} {other && <Ref id={other} />}
+          findings.map((finding) => (
+            <div key={`${finding.kind} ${finding.label} ${finding.memory}`}>
+              <FindingTag kind={finding.kind} /> {describeFinding(finding)}
+              {finding.memory && ': '}
+              {finding.memory && <Ref id={finding.memory} />}
             </div>
           ))}
       </Fact>

@@ -1,14 +1,36 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
+import { ArrowUp } from 'lucide-react';
 import {
   type HTMLAttributes,
   type KeyboardEvent,
   type ReactNode,
   useEffect,
+  useEffectEvent,
   useId,
   useRef,
   useState,
 } from 'react';
 import type { How } from '../navigation/index.ts';
+import { Button } from './button.tsx';
+import { formatNumber } from './format.ts';
+import styles from './rows.module.css';
+
+/** The rows that are drawn, by position. */
+export interface Viewport {
+  readonly first: number;
+  readonly last: number;
+  /** The person is at some row, by pointer, selection or scrolling, so new rows must not push it away. */
+  readonly isHeld: boolean;
+}
+
+/** What `usePaged` gives. */
+export interface Paging {
+  /** Rows that have come above those shown. */
+  readonly newer: number;
+  loadMore(): void;
+  onViewport(viewport: Viewport | undefined): void;
+  showNewer(): void;
+}
 
 /** What the list, the table and the tree have in common. Each takes the room that its parent leaves. */
 export interface RowsProps<Item> {
@@ -20,7 +42,9 @@ export interface RowsProps<Item> {
   onSelect?: (item: Item, how: How) => void;
   /** By Enter or a double click. */
   onOpen?: (item: Item) => void;
-  /** Called as the last rows come into view: the `loadMore` of `usePaged`. */
+  /** For rows that are the `items` of `usePaged`, one for one. */
+  paging?: Paging;
+  /** For other rows: called as the last ones come into view. */
   onEndReached?: () => void;
   /** A heading is shaded and can't be selected. */
   isHeading?: (item: Item) => boolean;
@@ -50,9 +74,16 @@ const STEPS: Record<string, number> = {
   Home: Number.NEGATIVE_INFINITY,
 };
 
+function useViewport(paging: Paging | undefined, { first, last, isHeld }: Viewport): void {
+  const report = useEffectEvent((viewport?: Viewport) => paging?.onViewport(viewport));
+  useEffect(() => report({ first, last, isHeld }), [first, last, isHeld]);
+  useEffect(() => () => report(undefined), []);
+}
+
 /** The focus stays on the container, because a row that scrolls out of view leaves the page. */
 export function Rows<Item>(props: RowsProps<Item> & Layout<Item>) {
-  const { items, keyOf, selectedKey, onSelect, onOpen, onEndReached, isHeading, header } = props;
+  const { items, keyOf, selectedKey, onSelect, onOpen, paging, isHeading, header } = props;
+  const onEndReached = props.onEndReached ?? paging?.loadMore;
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
   const headerHeight = header ? ROW_HEIGHT : 0;
@@ -90,6 +121,16 @@ export function Rows<Item>(props: RowsProps<Item> & Layout<Item>) {
     if (lastShown !== undefined && lastShown >= items.length - LOAD_AHEAD) onEndReached?.();
   }, [lastShown, items.length, onEndReached]);
 
+  const [isPointedAt, setPointedAt] = useState(false);
+  const isHeld = isPointedAt || cursor >= 0 || (virtualizer.scrollOffset ?? 0) > 0;
+  useViewport(paging, { first: shown[0]?.index ?? 0, last: lastShown ?? 0, isHeld });
+
+  // When the selected row leaves the list, the arrow keys go on from where it was.
+  const left = useRef({ key: cursorKey, index: cursor });
+  useEffect(() => {
+    if (cursor >= 0) left.current = { key: cursorKey, index: cursor };
+  }, [cursor, cursorKey]);
+
   function select(index: number, how: How) {
     const item = items[index];
     if (item === undefined || isHeading?.(item)) return;
@@ -98,7 +139,9 @@ export function Rows<Item>(props: RowsProps<Item> & Layout<Item>) {
   }
 
   function stepFromCursor(step: number): number {
-    const target = Math.max(0, Math.min(items.length - 1, cursor + step));
+    const isGone = cursor < 0 && cursorKey !== undefined && left.current.key === cursorKey;
+    const from = isGone ? left.current.index - (step > 0 ? 1 : 0) : cursor;
+    const target = Math.max(0, Math.min(items.length - 1, from + step));
     const isRow = (item: Item) => !isHeading?.(item);
     const after = items.findIndex((item, index) => index >= target && isRow(item));
     const before = items.findLastIndex((item, index) => index <= target && isRow(item));
@@ -128,10 +171,20 @@ export function Rows<Item>(props: RowsProps<Item> & Layout<Item>) {
     'aria-rowcount': props.role === 'grid' ? items.length + (header ? 1 : 0) : undefined,
     'aria-activedescendant': shown.some(({ index }) => index === cursor) ? `${id}-${cursor}` : undefined,
   };
-  return (
+  function showNewer() {
+    scroller.current?.scrollTo({ top: 0 });
+    scroller.current?.focus();
+    paging?.showNewer();
+  }
+
+  const rows = (
     <div ref={scroller} className="scroll rows" {...container}>
       {header}
-      <div style={{ position: 'relative', height: virtualizer.getTotalSize() }}>
+      <div
+        style={{ position: 'relative', height: virtualizer.getTotalSize() }}
+        onPointerEnter={() => setPointedAt(true)}
+        onPointerLeave={() => setPointedAt(false)}
+      >
         {shown.map(({ index, start }) => {
           const item = items[index];
           if (item === undefined) return null;
@@ -157,6 +210,19 @@ export function Rows<Item>(props: RowsProps<Item> & Layout<Item>) {
           );
         })}
       </div>
+    </div>
+  );
+  if (!paging) return rows;
+  return (
+    <div className={`fill ${styles.paged}`}>
+      {paging.newer > 0 && (
+        <div className={styles.newer} data-has-header={header ? true : undefined}>
+          <Button small variant="primary" icon={ArrowUp} onPress={showNewer}>
+            Show {formatNumber(paging.newer)} newer
+          </Button>
+        </div>
+      )}
+      {rows}
     </div>
   );
 }
