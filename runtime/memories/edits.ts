@@ -34,7 +34,7 @@ export class MemoryEdits {
     const place = await this.#enter(tx, actor, input);
     checkSources(this.#index, place.space, sources);
     const content = { text, path, subjects, occurredAt, attributes, triggerDetail };
-    return this.#writer.write(tx, { ...place, actor, trigger, sources, kind, content });
+    return this.#writer.write(tx, { actor, trigger, sources, kind, content, ...place });
   }
 
   async edit(tx: Transaction, actor: Actor, input: ParsedOf<typeof editMemory>): Promise<WriteResult> {
