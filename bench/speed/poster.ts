@@ -20,7 +20,7 @@ function openConnection(url) {
   const { host, hostname, port } = new URL(url);
   const socket = connect({ host: hostname, port: Number(port), noDelay: true });
   let received = Buffer.alloc(0);
-  let waiting;
+  let waiting = { resolve(_reply) {}, reject(_error) {} };
   socket.on('data', (chunk) => {
     received = Buffer.concat([received, chunk]);
     const reply = parseReply(received);

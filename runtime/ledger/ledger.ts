@@ -30,6 +30,7 @@ export interface LedgerParts extends VerifyParts {
   now(): number;
 }
 
+const pause = () => nextTurn();
 const hex = (hashes: Buffer[]): string[] => hashes.map((hash) => hash.toString('hex'));
 
 /** The contract's comments are not repeated here. */
@@ -197,7 +198,8 @@ export class StoredLedger implements Ledger {
     if (this.phase !== 'open') throw new Error('The ledger must be replayed before it is written to.');
     if (this.closing) return Promise.reject(stopping());
     const turn = this.queue.then(work);
-    this.queue = turn.catch(() => {});
+    // The event loop turns between changes, so that a commit moves on while the next ones are worked on.
+    this.queue = turn.then(pause, pause);
     return turn;
   }
 
