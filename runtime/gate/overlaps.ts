@@ -2,7 +2,7 @@ import type { OverlapKind } from '../../shared/api/review.ts';
 import { overlapKept } from '../../shared/receipts/memories.ts';
 import type { Core } from '../core/core.ts';
 import type { Transaction } from '../ledger/contract.ts';
-import { type Filed, type Memory, shown } from '../memories/memory.ts';
+import { type Filed, type Memory, shown, type Version } from '../memories/memory.ts';
 import { clashOf } from './claims.ts';
 import { NearMeaning, type Neighbour } from './near-meaning.ts';
 import { type Reading, readingOf } from './reading.ts';
@@ -36,6 +36,8 @@ export class Overlaps {
   readonly #served: ServedTexts;
   readonly #near: NearMeaning;
   readonly #kept = new Set<string>();
+  /** How a version compared with others, by their receipts. Screens ask again at each change. */
+  readonly #compared = new WeakMap<Version, Map<number, Likeness | undefined>>();
 
   constructor(core: Core) {
     this.#served = core.use(ServedTexts);
@@ -54,7 +56,7 @@ export class Overlaps {
       if (alike) found.set(key, { kind: alike.kind, label: alike.label, older, newer });
     };
     for (const [one, other] of this.#candidates()) {
-      consider(one, other, () => likeness(readingOfMemory(one), readingOfMemory(other)));
+      consider(one, other, () => this.#compare(one, other));
     }
     for (const [memory, neighbour] of this.#near.pairs()) consider(memory, neighbour.rival, () => neighbour);
     return [...found.values()].sort((a, b) => seqOf(b.newer) - seqOf(a.newer));
@@ -81,6 +83,13 @@ export class Overlaps {
   /** `receipts` wrote the two versions. Returns the new receipt's number. */
   keepBoth(tx: Transaction, { id, space }: Memory, receipts: [number, number]): number {
     return tx.append(overlapKept, { target: id, space, trigger: 'manual', data: { receipts } }).seq;
+  }
+
+  #compare(one: Memory, other: Memory): Likeness | undefined {
+    const known = this.#compared.get(shown(other)) ?? new Map<number, Likeness | undefined>();
+    this.#compared.set(shown(other), known);
+    if (!known.has(seqOf(one))) known.set(seqOf(one), likeness(readingOfMemory(one), readingOfMemory(other)));
+    return known.get(seqOf(one));
   }
 
   *#candidates(): Iterable<[Memory, Memory]> {

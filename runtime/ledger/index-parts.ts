@@ -98,10 +98,8 @@ export class Chains {
     this.newest.set(ref, seq);
   }
 
-  /** Oldest first. */
-  of(ref: number): number[] {
-    const seqs: number[] = [];
-    for (let seq = this.newest.get(ref); seq > 0; seq = this.previous.get(seq)) seqs.push(seq);
-    return seqs.reverse();
+  /** From the newest, down to receipt `low`. */
+  *back(ref: number, low: number): Iterable<number> {
+    for (let seq = this.newest.get(ref); seq >= low; seq = this.previous.get(seq)) yield seq;
   }
 }

@@ -91,6 +91,11 @@ export class Index implements ReceiptIndex {
   }
 
   count(filter: Filter): number {
+    const { after: _after, before: _before, ...conditions } = filter;
+    if (Object.values(conditions).every((condition) => condition === undefined)) {
+      const { low, high } = this.windowOf(filter);
+      return Math.max(0, high - low + 1);
+    }
     let count = 0;
     this.each(filter, false, () => ++count > 0);
     return count;
@@ -180,27 +185,36 @@ export class Index implements ReceiptIndex {
 
   /** Visits the matches in order until `visit` returns false. */
   private each(filter: Filter, newestFirst: boolean, visit: (seq: number) => boolean): void {
+    if (filter.served?.every((id) => this.uses(id).count === 0)) return;
     const tests = this.testsFor(filter);
-    const low = Math.max(1, Math.floor(filter.after ?? 0) + 1);
-    const high = Math.min(this.size, Math.ceil(filter.before ?? Number.POSITIVE_INFINITY) - 1);
-    const chain = this.candidates(filter)?.filter((seq) => seq >= low && seq <= high);
-    const count = chain ? chain.length : high - low + 1;
-    for (let step = 0; step < count; step++) {
-      const at = newestFirst ? count - 1 - step : step;
-      const seq = chain ? (chain[at] ?? 0) : low + at;
+    const { low, high } = this.windowOf(filter);
+    const candidates = this.candidates(filter, low);
+    if (candidates) {
+      for (const seq of newestFirst ? candidates : [...candidates].reverse()) {
+        if (seq <= high && passes(tests, seq) && !visit(seq)) return;
+      }
+      return;
+    }
+    for (let step = 0; step <= high - low; step++) {
+      const seq = newestFirst ? high - step : low + step;
       if (passes(tests, seq) && !visit(seq)) return;
     }
   }
 
-  /** The few receipts that can match, where a chain knows them. */
-  private candidates({ about, parent, session }: Filter): number[] | undefined {
+  /** Both inclusive. */
+  private windowOf({ after = 0, before = Number.POSITIVE_INFINITY }: Filter) {
+    return { low: Math.max(1, Math.floor(after) + 1), high: Math.min(this.size, Math.ceil(before) - 1) };
+  }
+
+  /** The few receipts from `low` on that can match, newest first, where a chain knows them. */
+  private candidates({ about, parent, session }: Filter, low: number): Iterable<number> | undefined {
     if (about !== undefined) {
-      const changes = this.chains.target.of(this.refOf(about) ?? 0);
-      const creator = this.creatorOf(about);
-      return creator ? [creator, ...changes].sort((a, b) => a - b) : changes;
+      const changes = this.chains.target.back(this.refOf(about) ?? 0, low);
+      const creator = this.creatorOf(about) ?? 0;
+      return creator >= low ? [creator, ...changes].sort((a, b) => b - a) : changes;
     }
-    if (parent !== undefined) return this.chains.parent.of(this.refOf(parent) ?? 0);
-    if (session !== undefined) return this.chains.session.of(this.refOf(session) ?? 0);
+    if (parent !== undefined) return this.chains.parent.back(this.refOf(parent) ?? 0, low);
+    if (session !== undefined) return this.chains.session.back(this.refOf(session) ?? 0, low);
     return undefined;
   }
 
