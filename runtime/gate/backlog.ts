@@ -1,4 +1,5 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setTimeout as pause } from 'node:timers/promises';
+import { Pace } from '../core/pace.ts';
 import type { Memories } from '../memories/memories.ts';
 import type { Memory } from '../memories/memory.ts';
 
@@ -7,7 +8,14 @@ interface Index {
   drop(memory: Memory): void;
 }
 
-const SLICE = 500;
+/** Resolves when the event loop has had little to do for a moment. */
+async function lull(): Promise<void> {
+  for (;;) {
+    const before = performance.eventLoopUtilization();
+    await pause(2);
+    if (performance.eventLoopUtilization(before).utilization < 0.5) return;
+  }
+}
 
 /** Memories that an index has yet to read, so that a start doesn't wait for it. A purge never waits. */
 export class Backlog {
@@ -31,14 +39,16 @@ export class Backlog {
     this.#unread.clear();
   }
 
+  /** Gives way to all other work, such as the first recall. */
   async clearInBackground(signal: AbortSignal): Promise<void> {
-    let count = 0;
+    let pace = new Pace();
     for (const memory of this.#unread) {
       this.#unread.delete(memory);
       this.index.file(memory);
-      count += 1;
-      if (count % SLICE === 0) await nextTurn();
+      if (!pace.isDue) continue;
+      await lull();
       if (signal.aborted) return;
+      pace = new Pace();
     }
   }
 }

@@ -10,7 +10,7 @@ import { SignIn } from '../actors/sign-in.ts';
 import type { App } from '../app.ts';
 import type { Request } from '../core/dispatcher.ts';
 import { validate } from '../core/validate.ts';
-import { createMcpEdge } from '../mcp/edge.ts';
+import type { McpEdge } from '../mcp/edge.ts';
 import { readJson } from './body.ts';
 import { changeStream } from './events.ts';
 import { readInput } from './input.ts';
@@ -38,9 +38,15 @@ export function createRouter(app: App): RequestListener {
   const actors = core.use(Actors);
   const { host, port } = new URL(core.environment.url);
   const hosts = [host, `localhost:${port}`];
-  const mcp = createMcpEdge(app);
+  let mcpEdge: Promise<McpEdge> | undefined;
   const lanes = new Lanes();
   const router = new Hono<{ Bindings: HttpBindings }>();
+
+  /** Not at the start, since its library takes a tenth of a second to load. */
+  function loadMcpEdge(): Promise<McpEdge> {
+    mcpEdge ??= import('../mcp/edge.ts').then(({ createMcpEdge }) => createMcpEdge(app));
+    return mcpEdge;
+  }
 
   function identify({ headers }: IncomingMessage): Request {
     const actor = actors.authenticate(/^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1]);
@@ -82,9 +88,10 @@ export function createRouter(app: App): RequestListener {
   });
   router.all('/mcp', (c) => {
     const { actor } = identify(c.env.incoming);
-    return lanes.run(actor, c.env.incoming, async () =>
-      mcp(c.req.raw, actor, c.req.method === 'POST' ? await readJson(c.env.incoming) : undefined),
-    );
+    return lanes.run(actor, c.env.incoming, async () => {
+      const body = c.req.method === 'POST' ? await readJson(c.env.incoming) : undefined;
+      return (await loadMcpEdge())(c.req.raw, actor, body);
+    });
   });
   router.all('/v1/*', (c) => {
     identify(c.env.incoming);
