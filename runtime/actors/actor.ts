@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { hash, randomBytes } from 'node:crypto';
 import type { AgentState } from '../../shared/api/agents.ts';
 import { Problem } from '../../shared/problem.ts';
 import type { Role } from '../../shared/vocabulary.ts';
@@ -29,4 +29,4 @@ export function requireActive({ state }: Actor): void {
 
 export const newToken = (): string => `mdk_${randomBytes(32).toString('base64url')}`;
 
-export const hashToken = (token: string): string => createHash('sha256').update(token).digest('hex');
+export const hashToken = (token: string): string => hash('sha256', token, 'hex');

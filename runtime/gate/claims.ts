@@ -53,7 +53,7 @@ function polarClaim(sentence: string): Claim | undefined {
     .replace(NEGATION, '')
     .replace(/\b(?:do|does|always) |s\b/g, '')
     .trim();
-  if (negations > 1 || words.split(' ').length < 3) return undefined;
+  if (negations > 1 || words.split(' ', 3).length < 3) return undefined;
   return { topic: WHETHER + words, value: negations === 1 ? 'no' : 'yes' };
 }
 

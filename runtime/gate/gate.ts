@@ -86,6 +86,6 @@ export class Gate {
     });
     const untrusted = (!byPerson || mustWait) && (await this.#trust.isUntrusted(tx, proposal));
     const admitted = (id: string) => this.#findings.admit(tx, id, reading);
-    return { ...ruling, content, findings, over, untrusted, admitted };
+    return { content, findings, over, untrusted, admitted, ...ruling };
   }
 }

@@ -44,13 +44,12 @@ export async function maskContent(
   }
 
   const { text, path, subjects, attributes, triggerDetail } = given;
-  const content = {
-    ...given,
+  const masked = {
     text: await mask(text),
     path: path && (await mask(path)),
     subjects: subjects && (await Promise.all(subjects.map(mask))),
     attributes: attributes && (await maskObject(attributes)),
     triggerDetail: triggerDetail && (await mask(triggerDetail)),
   };
-  return { content: labels.size > 0 ? content : given, labels: [...labels] };
+  return { content: labels.size > 0 ? { ...given, ...masked } : given, labels: [...labels] };
 }

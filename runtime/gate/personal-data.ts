@@ -100,6 +100,7 @@ const CONTEXT = 40;
 export function personalDataIn(text: string, earlier = ''): string[] {
   if (!WORTH_A_SCAN.test(text)) return [];
   return FORMS.filter((form) => {
+    if (text.search(form.pattern) < 0) return false;
     const known = new Set(valuesIn(earlier, form));
     for (const value of valuesIn(text, form)) if (!known.has(value)) return true;
     return false;
@@ -107,7 +108,6 @@ export function personalDataIn(text: string, earlier = ''): string[] {
 }
 
 function* valuesIn(text: string, { pattern, is }: (typeof FORMS)[number]): Iterable<string> {
-  if (text.search(pattern) < 0) return;
   for (const { 0: value, index } of text.matchAll(pattern)) {
     if (is(value, text.slice(Math.max(0, index - CONTEXT), index))) yield value;
   }

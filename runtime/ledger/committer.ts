@@ -167,7 +167,8 @@ export class Committer {
     this.unstored.push(this.unjournaled);
     this.unjournaled = undefined;
     this.unerased = this.unerased.concat(headers.flatMap((header) => header.erases ?? []));
-    journal.witness(bytes);
+    // Later, while Chromium works.
+    setImmediate(() => journal.witness(bytes));
     if (filled) this.parts.onSegmentFull(filled);
   }
 

@@ -10,6 +10,7 @@ import type { Archive, Cache, Ledger, Origin, Transaction } from './contract.ts'
 import type { Disk } from './disk.ts';
 import { isDiskFull } from './files.ts';
 import { cacheRebuilt, diskFull, listenerFailed, stopping, unavailable } from './messages.ts';
+import { Queue } from './queue.ts';
 import { DamagedReceipt, type Reader } from './reader.ts';
 import type { Index } from './receipt-index.ts';
 import { Replay } from './replay.ts';
@@ -30,7 +31,6 @@ export interface LedgerParts extends VerifyParts {
   now(): number;
 }
 
-const pause = () => nextTurn();
 const hex = (hashes: Buffer[]): string[] => hashes.map((hash) => hash.toString('hex'));
 
 /** The contract's comments are not repeated here. */
@@ -45,7 +45,7 @@ export class StoredLedger implements Ledger {
   private readonly appliers = new Map<string, ((receipt: Receipt) => void)[]>();
   private readonly forgetters: ((seqs: ReadonlySet<number>) => void)[] = [];
   private readonly watchers = new Set<(headers: readonly Header[]) => void>();
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly queue = new Queue();
   private phase: 'new' | 'replaying' | 'open' = 'new';
   private closing?: Promise<void>;
 
@@ -185,7 +185,7 @@ export class StoredLedger implements Ledger {
   }
 
   close(): Promise<void> {
-    this.closing ??= this.queue.then(async () => {
+    this.closing ??= this.queue.run(async () => {
       await this.committer.close();
       await this.replayer.close();
       await this.parts.copies.store.close();
@@ -197,10 +197,7 @@ export class StoredLedger implements Ledger {
   private enqueue<T>(work: () => Promise<T>): Promise<T> {
     if (this.phase !== 'open') throw new Error('The ledger must be replayed before it is written to.');
     if (this.closing) return Promise.reject(stopping());
-    const turn = this.queue.then(work);
-    // The event loop turns between changes, so that a commit moves on while the next ones are worked on.
-    this.queue = turn.then(pause, pause);
-    return turn;
+    return this.queue.run(work);
   }
 
   /** One change's turn in the queue. */

@@ -58,7 +58,7 @@ export class Reader {
       if (!Number.isInteger(seq) || seq < 1 || seq > tree.size) throw new RangeError(`No receipt ${seq}.`);
       const held = this.unstored.get(seq);
       const first = layout.commitOf(seq);
-      if (held) found.set(seq, { ...held, parsed: JSON.parse(held.header.toString()) });
+      if (held) found.set(seq, { parsed: JSON.parse(held.header.toString()), ...held });
       else if (wanted.has(first)) wanted.get(first)?.push(seq);
       else wanted.set(first, [seq]);
     }

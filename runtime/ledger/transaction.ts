@@ -32,13 +32,28 @@ export class Change implements Transaction {
   append<Data, Body>(type: ReceiptType<Data, Body>, draft: Draft<Data, NoInfer<Body>>): Appended {
     if (this.ended) throw new Error(`A ${type.type} receipt was appended after its change had ended.`);
     const seq = this.size + this.drafts.length + 1;
-    const { target, trigger, space, session, parent, sources, served, erases, tokens, data } = draft;
-    const { actor, channel } = this.origin;
+    const { target, erases } = draft;
     const id = type.creates && target === undefined ? idOf(type.creates, seq) : undefined;
-    const links = { target, actor, channel, trigger, space, session, parent, sources, served, erases };
     // Through JSON, which leaves out what is undefined and copies what the caller might change.
     const header: Header = JSON.parse(
-      JSON.stringify({ seq, at: this.at, type: type.type, id, ...links, tokens, data }),
+      JSON.stringify({
+        seq,
+        at: this.at,
+        type: type.type,
+        id,
+        target,
+        actor: this.origin.actor,
+        channel: this.origin.channel,
+        trigger: draft.trigger,
+        space: draft.space,
+        session: draft.session,
+        parent: draft.parent,
+        sources: draft.sources,
+        served: draft.served,
+        erases,
+        tokens: draft.tokens,
+        data: draft.data,
+      }),
     );
 
     const issue = (Header.safeParse(header).error ?? type.data.safeParse(header.data).error)?.issues[0];
