@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import { defaultDataDir } from '../folder/folder.ts';
+import { wholeNumber } from './values.ts';
 
 export interface FolderOptions {
   dataDir?: string;
@@ -17,19 +18,13 @@ export interface ClientOptions extends FolderOptions {
   json?: boolean;
 }
 
+export type SpaceOptions = ClientOptions & { space?: string };
+
 /** The demo lives beside the real folder, never in it. */
 export function dataDirOf({ dataDir, demo }: FolderOptions): string {
   const real = resolve(dataDir ?? defaultDataDir());
   return demo ? `${real}-demo` : real;
 }
-
-export const wholeNumber = (least: number, most: number) => (text: string) => {
-  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-  throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
-};
-
-/** For an option that may be given several times. */
-export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export const addFolderOptions = (command: Command): Command =>
   command
@@ -59,3 +54,9 @@ export const addClientOptions = (command: Command): Command =>
   addFolderOptions(command)
     .addOption(tokenOption("whom to act as (default: the data folder's owner.token)"))
     .option('--json', 'print the reply as JSON');
+
+export const addSpaceOption = (command: Command): Command =>
+  command.option('--space <space>', 'the space (default: default)');
+
+/** For a command that talks to the running runtime about one space. */
+export const inSpace = (command: Command): Command => addClientOptions(addSpaceOption(command));

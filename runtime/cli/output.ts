@@ -14,8 +14,10 @@ export function print<T>(
   console.log(printable(options.json ? JSON.stringify(reply) : [inWords(reply)].flat().join('\n')));
 }
 
+export type Cell = string | number;
+
 /** Rows as lines, with columns aligned and each cell on one line. */
-export function table(rows: readonly (readonly (string | number)[])[]): string[] {
+export function table(rows: readonly (readonly Cell[])[]): string[] {
   const cells = rows.map((row) => row.map((cell) => printable(String(cell)).replace(/\s+/g, ' ')));
   const width = (column: number) => Math.max(...cells.map((row) => row[column]?.length ?? 0));
   const widths = (cells[0] ?? []).map((_, column) => width(column));
@@ -26,3 +28,14 @@ export function table(rows: readonly (readonly (string | number)[])[]): string[]
       .trimEnd(),
   );
 }
+
+/** Labels and their values as lines. What has no value is left out. */
+export const factLines = (facts: Record<string, Cell | undefined>): string[] =>
+  table(
+    Object.entries(facts).flatMap(([label, value]) =>
+      value === undefined || value === '' ? [] : [[label, value]],
+    ),
+  );
+
+export const publishedInWords = ({ proposed, unchanged }: { proposed: number; unchanged: number }): string =>
+  `${proposed} now in review there, ${unchanged} unchanged.`;

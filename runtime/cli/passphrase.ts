@@ -2,14 +2,14 @@ import { createInterface } from 'node:readline';
 import { Writable } from 'node:stream';
 
 /** Reads a line without showing it. A passphrase is never a flag, which other programs could see. */
-export async function askPassphrase(prompt: string): Promise<string> {
+export async function askPassphrase(prompt = 'Passphrase: '): Promise<string> {
   const terminal = process.stdin.isTTY === true;
   const output = new Writable({ write: (_chunk, _encoding, done) => done() });
-  const lines = createInterface({ input: process.stdin, output, terminal });
+  const lines = createInterface({ input: process.stdin, output, terminal, historySize: 0 });
   lines.once('SIGINT', () => lines.close());
   if (terminal) process.stderr.write(prompt);
   try {
-    for await (const line of lines) return line;
+    for await (const line of lines) if (line) return line;
     throw new Error('No passphrase was given. Type it, or pipe it to standard input.');
   } finally {
     lines.close();
@@ -17,7 +17,7 @@ export async function askPassphrase(prompt: string): Promise<string> {
   }
 }
 
-/** At a terminal it asks twice, since a slip could lock an owner out. */
+/** At a terminal it asks twice, since a slip could lock its owner out. */
 export async function askNewPassphrase(): Promise<string> {
   const passphrase = await askPassphrase('New passphrase: ');
   if (process.stdin.isTTY && (await askPassphrase('Once more: ')) !== passphrase) {
@@ -25,3 +25,10 @@ export async function askNewPassphrase(): Promise<string> {
   }
   return passphrase;
 }
+
+export const BACKUP_PASSPHRASE_HELP = `
+The passphrase is asked for at the terminal. A script can set MEMDESK_PASSPHRASE, or pipe it in.`;
+
+/** Only a backup's comes from the environment, so that it can't become a person's by accident. */
+export const backupPassphrase = (ask: () => Promise<string>): Promise<string> | string =>
+  process.env.MEMDESK_PASSPHRASE || ask();

@@ -2,7 +2,7 @@ import type { PurgeResult } from '../../shared/api/certificates.ts';
 import type { PlanItem, Preview } from '../../shared/api/purges.ts';
 import * as words from '../../shared/purge-words.ts';
 import { excerpt, plural } from '../../shared/text.ts';
-import { table } from './output.ts';
+import { factLines, table } from './output.ts';
 
 export function itemLines({ items, total }: { items: readonly PlanItem[]; total: number }): string[] {
   const rows = items.map(({ id, kind, why, space, pinned, approved, version, hold, masked, text }) => {
@@ -50,5 +50,5 @@ export function certificateLines({ id, count, certificate: { statement } }: Purg
     Fingerprints: statement.fingerprinted ? words.FINGERPRINTS_KEPT : undefined,
     Certificate: `memdesk purges show ${id} --out FILE`,
   };
-  return table(Object.entries(facts).flatMap(([label, value]) => (value ? [[label, value]] : [])));
+  return factLines(facts);
 }

@@ -1,8 +1,6 @@
 import { text as readAll } from 'node:stream/consumers';
 import type { Command } from 'commander';
-import { listSpaces } from '../../shared/api/spaces.ts';
-import type { Connection } from './connection.ts';
-import { repeated } from './options.ts';
+import { repeated } from './values.ts';
 
 export interface ScopeOptions {
   space?: string;
@@ -46,16 +44,4 @@ export async function searchScopeOf(options: SearchOptions) {
   const { secrets, quarantine } = options;
   const text = options.text === '-' ? (await readAll(process.stdin)).replace(/\r?\n$/, '') : options.text;
   return { ...scopeOf(options), text, secrets, quarantine };
-}
-
-/** For a route that has the space in its URL, where a name must not go. */
-export async function spaceIdOf(runtime: Connection, space: string): Promise<string> {
-  let cursor: string | undefined;
-  do {
-    const page = await runtime.call(listSpaces, { cursor });
-    const found = page.items.find(({ id, name }) => id === space || name === space);
-    if (found) return found.id;
-    cursor = page.next;
-  } while (cursor);
-  throw new Error('No such space. Check --space.');
 }

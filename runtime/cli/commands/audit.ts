@@ -1,4 +1,3 @@
-import { writeFile } from 'node:fs/promises';
 import { type Command, Option } from 'commander';
 import {
   AuditFormat,
@@ -8,19 +7,17 @@ import {
   type TextFile,
 } from '../../../shared/api/audit.ts';
 import { connect } from '../connection.ts';
-import { addClientOptions, type ClientOptions, wholeNumber } from '../options.ts';
+import { saveNew } from '../files.ts';
+import { addClientOptions, type ClientOptions } from '../options.ts';
 import { print } from '../output.ts';
 import { addFilterOptions, type FilterOptions, filterOf } from '../receipt-options.ts';
+import { wholeNumber } from '../values.ts';
 
 type Options = ClientOptions & { out?: string };
 
 async function save(options: Options, { text, name, ...facts }: TextFile): Promise<void> {
   const file = options.out ?? name;
-  await writeFile(file, text, { flag: 'wx', mode: 0o600 }).catch(({ code }: NodeJS.ErrnoException) => {
-    throw new Error(
-      `${code === 'EEXIST' ? `${file} exists already` : `Can't write ${file} (${code})`}. Choose another with --out.`,
-    );
-  });
+  await saveNew(file, text);
   print(options, { file, ...facts }, () => `Saved ${file}.`);
 }
 

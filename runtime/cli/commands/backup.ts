@@ -3,11 +3,12 @@ import { join, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { makeBackup } from '../../../shared/api/backups.ts';
 import { plural } from '../../../shared/text.ts';
-import { askPassphrase, PASSPHRASE_HELP } from '../../backup/passphrase.ts';
 import { findRuntime } from '../../folder/folder.ts';
 import { connect } from '../connection.ts';
 import { addClientOptions, type ClientOptions, dataDirOf } from '../options.ts';
 import { print } from '../output.ts';
+import { askNewPassphrase, BACKUP_PASSPHRASE_HELP, backupPassphrase } from '../passphrase.ts';
+import { withProgress } from '../progress.ts';
 
 /** A backup leaves a receipt, so it needs a runtime. With none running, one is started just for this. */
 async function startIfStopped(dataDir: string) {
@@ -21,16 +22,17 @@ export default function addBackup(program: Command): void {
   addClientOptions(program.command('backup'))
     .description('write the ledger and its live keys to one file, under a passphrase')
     .argument('<file>', 'a new file, outside the data folder')
-    .addHelpText('after', PASSPHRASE_HELP)
+    .addHelpText('after', BACKUP_PASSPHRASE_HELP)
     .action(async (path: string, options: ClientOptions) => {
       const dataDir = dataDirOf(options);
       if (!existsSync(join(dataDir, 'keys')))
         throw new Error(`${dataDir} holds no ledger. Check --data-dir.`);
       const file = resolve(path);
-      const passphrase = await askPassphrase({ confirm: true });
+      const passphrase = await backupPassphrase(askNewPassphrase);
       const runtime = await startIfStopped(dataDir);
       try {
-        const backup = await connect(options).call(makeBackup, { file, passphrase });
+        const connection = connect(options);
+        const backup = await withProgress(connection, connection.call(makeBackup, { file, passphrase }));
         print(options, { ...backup, file }, ({ receipt }) => [
           `Backed up ${plural(receipt, 'receipt')} to ${file}.`,
           "Without the passphrase it can't be restored. Later purges don't reach it.",

@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
 import { getCallText, getContext } from '../../../shared/api/context.ts';
 import { connect } from '../connection.ts';
-import { addClientOptions, type ClientOptions, wholeNumber } from '../options.ts';
+import { addClientOptions, type ClientOptions } from '../options.ts';
 import { print } from '../output.ts';
+import { wholeNumber } from '../values.ts';
 
 interface Options extends ClientOptions {
   space?: string;

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
-import { addClientOptions, type ClientOptions, wholeNumber } from '../options.ts';
+import { addClientOptions, type ClientOptions } from '../options.ts';
 import { print, table } from '../output.ts';
+import { wholeNumber } from '../values.ts';
 
 export default function addDoctor(program: Command): void {
   addClientOptions(program.command('doctor'))

@@ -5,8 +5,9 @@ import type { OutputOf } from '../../../shared/api/operation.ts';
 import { describeArm, describeDifference, VERDICT_WORDS } from '../../../shared/verdicts.ts';
 import { runTrial } from '../../learning/trial.ts';
 import { type Connection, connect } from '../connection.ts';
-import { addClientOptions, type ClientOptions, wholeNumber } from '../options.ts';
+import { addClientOptions, type ClientOptions } from '../options.ts';
 import { print, table } from '../output.ts';
+import { wholeNumber } from '../values.ts';
 
 interface Options extends ClientOptions {
   runs: number;

@@ -17,6 +17,7 @@ import { Kind } from '../../../shared/vocabulary.ts';
 import { connect } from '../connection.ts';
 import { addClientOptions, type ClientOptions } from '../options.ts';
 import { print } from '../output.ts';
+import { repeated } from '../values.ts';
 
 interface Options extends ClientOptions {
   format?: ExportFormat;
@@ -72,12 +73,12 @@ async function exportTo(given: string, options: Options): Promise<void> {
 export default function addExport(program: Command): void {
   addClientOptions(program.command('export'))
     .description("write a space's active memories as a MEMORY.md folder, YAML rules, CSV or JSON Lines")
-    .argument('<path>', 'a new folder, or a new file that ends in .yaml, .csv or .jsonl')
+    .argument('<target>', 'a new folder, or a new file that ends in .yaml, .csv or .jsonl')
     .addOption(
       new Option('--format <format>', 'the form (default: by the ending)').choices(ExportFormat.options),
     )
     .option('--space <space>', 'the space (default: default)')
-    .addOption(new Option('--kind <kinds...>', 'only these kinds').choices(Kind.options))
+    .option('--kind <kind>', `only this kind (${Kind.options.join(', ')}); may be repeated`, repeated)
     .option('--path <path>', 'only memories at or under this path')
     .action(exportTo);
 }

@@ -10,10 +10,12 @@ import {
 } from '../../../shared/api/purges.ts';
 import { GROUP_TITLES } from '../../../shared/purge-words.ts';
 import { type Connection, connect } from '../connection.ts';
-import { addClientOptions, type ClientOptions, repeated, wholeNumber } from '../options.ts';
+import { addClientOptions, type ClientOptions } from '../options.ts';
 import { print } from '../output.ts';
+import { withProgress } from '../progress.ts';
 import { certificateLines, itemLines, previewLines } from '../purge-output.ts';
 import { addSearchOptions, type SearchOptions, searchScopeOf } from '../scope-options.ts';
+import { repeated, wholeNumber } from '../values.ts';
 
 interface Options extends ClientOptions, SearchOptions {
   derived: boolean;
@@ -51,7 +53,11 @@ async function carryOut(runtime: Connection, preview: Preview, options: Options)
   const { reason = request?.reason, fingerprint } = options;
   if (!reason) throw new Error('A purge needs a reason. Give it with --reason.');
   if (!needsSecondPerson || request) {
-    print(options, await runtime.call(purge, { plan, reason, fingerprint }), certificateLines);
+    print(
+      options,
+      await withProgress(runtime, runtime.call(purge, { plan, reason, fingerprint })),
+      certificateLines,
+    );
     return;
   }
   const requested = await runtime.call(requestPurge, { plan, reason, fingerprint });
@@ -74,6 +80,10 @@ export default function addForget(program: Command): void {
     .option('--limit <number>', 'how many items of each group to list', wholeNumber(1, 500), 20)
     .action(async (options: Options) => {
       const runtime = connect(options);
-      await (options.yes ? carryOut : show)(runtime, await previewOf(runtime, options), options);
+      await (options.yes ? carryOut : show)(
+        runtime,
+        await withProgress(runtime, previewOf(runtime, options)),
+        options,
+      );
     });
 }

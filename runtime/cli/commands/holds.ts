@@ -2,20 +2,23 @@ import type { Command } from 'commander';
 import { listHolds, placeHold, releaseHold } from '../../../shared/api/holds.ts';
 import { holdInWords } from '../../../shared/purge-words.ts';
 import { connect } from '../connection.ts';
+import { addListing } from '../listing.ts';
 import { addClientOptions, type ClientOptions } from '../options.ts';
 import { print } from '../output.ts';
-import { addListCommand } from '../paged-list.ts';
 import { addScopeOptions, type ScopeOptions, scopeOf } from '../scope-options.ts';
 
 export default function addHolds(program: Command): void {
   const holds = program.command('holds').description('legal holds, which stop retention and purges');
 
-  addListCommand(holds.command('list', { isDefault: true }), listHolds, 'No hold is in force.', (hold) => [
-    hold.id,
-    hold.name,
-    hold.by.name,
-    holdInWords(hold),
-  ]);
+  addListing(holds.command('list', { isDefault: true }), listHolds, {
+    empty: 'No hold is in force.',
+    columns: {
+      id: ({ id }) => id,
+      name: ({ name }) => name,
+      by: ({ by }) => by.name,
+      scope: holdInWords,
+    },
+  });
 
   addClientOptions(addScopeOptions(holds.command('place')))
     .description('keep a scope, and all that is later written in it')

@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs';
 import { type Command, Option } from 'commander';
-import { getStatus } from '../../../shared/api/status.ts';
 import {
   DateOrder,
   dropImportPlan,
@@ -15,9 +14,10 @@ import { excerpt, plural } from '../../../shared/text.ts';
 import { sendFiles } from '../../../shared/transfer-client.ts';
 import { findRuntime } from '../../folder/folder.ts';
 import { findFiles, type LocalFile } from '../../transfer/local-files.ts';
-import { type Connection, connect } from '../connection.ts';
+import { connect } from '../connection.ts';
 import { addClientOptions, type ClientOptions, dataDirOf } from '../options.ts';
 import { print, printable, table } from '../output.ts';
+import { showProgress, withProgress } from '../progress.ts';
 
 interface Options extends ClientOptions {
   space?: string;
@@ -32,24 +32,6 @@ type Result = ImportReport & { id?: string };
 const SHOWN = 10;
 
 const warn = (line: string) => console.error(printable(line));
-
-function showProgress(step: string, done: number, total = 0): void {
-  if (process.stderr.isTTY)
-    process.stderr.write(`\r\x1b[K${step && `${step} ${Math.floor((100 * done) / (total || 1))}%`}`);
-}
-
-async function withProgress<T>(connection: Connection, work: Promise<T>): Promise<T> {
-  const poll = async () => {
-    const { jobs = [] } = await connection.call(getStatus, {});
-    const job = jobs.find(({ label }) => /import/i.test(label));
-    if (job) showProgress(job.label, job.done, job.total);
-  };
-  const timer = process.stderr.isTTY ? setInterval(() => poll().catch(() => undefined), 500) : undefined;
-  return work.finally(() => {
-    clearInterval(timer);
-    showProgress('', 0);
-  });
-}
 
 /** A file can be checked with no runtime; it is then compared with nothing. */
 async function previewAlone(files: LocalFile[], { dates, encoding }: Options): Promise<Result> {

@@ -2,18 +2,28 @@ import type { Command } from 'commander';
 import { listImports, undoImport } from '../../../shared/api/transfer.ts';
 import { plural } from '../../../shared/text.ts';
 import { connect } from '../connection.ts';
+import { addListing } from '../listing.ts';
 import { addClientOptions, type ClientOptions } from '../options.ts';
 import { print } from '../output.ts';
-import { addListCommand } from '../paged-list.ts';
 
 export default function addImports(program: Command): void {
   const imports = program.command('imports').description('list past imports, or take one back');
 
-  addListCommand(
-    imports.command('list', { isDefault: true }),
+  addListing(
+    imports.command('list', { isDefault: true }).option('--space <space>', 'only in this space'),
     listImports,
-    'Nothing was imported.',
-    (row) => [row.id, row.at, row.space.name, row.memories, row.turns, row.state, row.name],
+    {
+      empty: 'Nothing was imported.',
+      columns: {
+        id: ({ id }) => id,
+        time: ({ at }) => at,
+        space: ({ space }) => space.name,
+        memories: ({ memories }) => memories,
+        turns: ({ turns }) => turns,
+        state: ({ state }) => state,
+        from: ({ name }) => name,
+      },
+    },
   );
 
   addClientOptions(imports.command('undo'))

@@ -4,7 +4,8 @@ import { projectRoot } from '../../projects/root.ts';
 import { type AgentTokenOptions, addAgentTokenOptions, agentToken } from '../agent-token.ts';
 import { ensureRuntime } from '../background.ts';
 import { connectTo } from '../connection.ts';
-import { type AppOptions, addFolderOptions, dataDirOf, wholeNumber } from '../options.ts';
+import { type AppOptions, addFolderOptions, dataDirOf } from '../options.ts';
+import { wholeNumber } from '../values.ts';
 
 interface Options extends AppOptions, AgentTokenOptions {
   space?: string;

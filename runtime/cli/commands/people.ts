@@ -1,19 +1,17 @@
 import { Argument, type Command, Option } from 'commander';
 import * as api from '../../../shared/api/people.ts';
-import { limits } from '../../../shared/limits.ts';
 import { PersonRole } from '../../../shared/vocabulary.ts';
 import { type Connection, connect } from '../connection.ts';
+import { addListing, type Columns, tableOf } from '../listing.ts';
+import { idOf } from '../lookup.ts';
 import { addClientOptions, type ClientOptions } from '../options.ts';
-import { print, table } from '../output.ts';
+import { print } from '../output.ts';
 import { askNewPassphrase } from '../passphrase.ts';
-
-const listAll = (connection: Connection) => connection.call(api.listPeople, { limit: limits.pageSize });
 
 /** A connection, and the id of the person with this name or id. */
 async function reach(options: ClientOptions, who: string): Promise<[Connection, string]> {
   const connection = connect(options);
-  const { items } = await listAll(connection);
-  return [connection, items.find(({ name, state }) => name === who && state === 'active')?.id ?? who];
+  return [connection, await idOf(connection, 'person', who)];
 }
 
 function waysIn({ state, hasPassphrase, hasToken }: api.PersonView): string {
@@ -21,11 +19,13 @@ function waysIn({ state, hasPassphrase, hasToken }: api.PersonView): string {
   return [hasPassphrase && 'passphrase', hasToken && 'token'].filter(Boolean).join(', ') || '-';
 }
 
-const asTable = (...people: api.PersonView[]) =>
-  table([
-    ['ID', 'NAME', 'ROLE', 'SIGNS IN BY'],
-    ...people.map((one) => [one.id, one.name, one.role, waysIn(one)]),
-  ]);
+const columns: Columns<api.PersonView> = {
+  id: ({ id }) => id,
+  name: ({ name }) => name,
+  role: ({ role }) => role,
+  'signs in by': waysIn,
+};
+const asTable = (person: api.PersonView) => tableOf([person], columns);
 
 const tokenInWords = ({ id, token }: { id: string; token?: string }) =>
   token ? `The personal token of ${id}, shown only now: ${token}` : `Added ${id}.`;
@@ -45,12 +45,10 @@ async function changeOwnerToken(connection: Connection, action: string | undefin
 
 export default function addPeople(program: Command): void {
   const people = program.command('people').description('list and manage the people who can sign in');
-  const command = (usage: string, description: string, isDefault = false) =>
-    addClientOptions(people.command(usage, { isDefault })).description(description);
+  const command = (usage: string, description: string) =>
+    addClientOptions(people.command(usage)).description(description);
 
-  command('list', 'list people', true).action(async (options: ClientOptions) =>
-    print(options, await listAll(connect(options)), ({ items }) => asTable(...items)),
-  );
+  addListing(people.command('list', { isDefault: true }), api.listPeople, { empty: 'No person.', columns });
 
   command('add <name>', 'add a person, and print their personal token')
     .addOption(

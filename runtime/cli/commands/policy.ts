@@ -1,24 +1,20 @@
-import { readFile } from 'node:fs/promises';
-import { text as readAll } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
 import { parse } from 'yaml';
-import { listAgents } from '../../../shared/api/agents.ts';
 import type { InputOf, OutputOf } from '../../../shared/api/operation.ts';
 import { getPolicy, previewPolicy, setPolicy } from '../../../shared/api/policy.ts';
-import { listSpaces } from '../../../shared/api/spaces.ts';
-import { limits } from '../../../shared/limits.ts';
 import { describeRule, Outcome, type Policy, Preset } from '../../../shared/policy.ts';
 import { excerpt, plural } from '../../../shared/text.ts';
 import { type Connection, connect } from '../connection.ts';
+import { readText } from '../files.ts';
+import { allOf } from '../lookup.ts';
 import { addClientOptions, type ClientOptions } from '../options.ts';
 import { print, table } from '../output.ts';
 
 type SetOptions = ClientOptions & { preset?: Preset; file?: string; dryRun?: boolean };
 
 async function inWords(connection: Connection, { preset, rules }: Policy): Promise<string[]> {
-  const all = { limit: limits.pageSize };
-  const lists = await Promise.all([connection.call(listAgents, all), connection.call(listSpaces, all)]);
-  const names = new Map(lists.flatMap(({ items }) => items.map(({ id, name }) => [id, name] as const)));
+  const named = await Promise.all([allOf(connection, 'agent'), allOf(connection, 'space')]);
+  const names = new Map(named.flat().map(({ id, name }) => [id, name]));
   const nameOf = (id: string) => names.get(id) ?? id;
   return [...rules.map((rule) => `${rule.id}: ${describeRule(rule, nameOf)}`), `Preset: ${preset}.`];
 }
@@ -40,7 +36,7 @@ async function wanted(
 ): Promise<InputOf<typeof setPolicy>> {
   if (!preset && !file) throw new Error('Give --preset, --file or both.');
   const current = await connection.call(getPolicy, {});
-  const text = file === '-' ? await readAll(process.stdin) : file && (await readFile(file, 'utf8'));
+  const text = file && (await readText(file));
   const given: unknown = text ? parse(text) : {};
   if (typeof given !== 'object' || Array.isArray(given))
     throw new Error('The file must hold "preset", "rules" or both.');

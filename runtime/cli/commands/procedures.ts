@@ -1,22 +1,15 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Command } from 'commander';
-import type { WriteResult } from '../../../shared/api/memories.ts';
 import * as api from '../../../shared/api/procedures.ts';
 import type { Arguments } from '../../../shared/api/tools.ts';
 import { connect } from '../connection.ts';
-import { addClientOptions } from '../options.ts';
-import { print } from '../output.ts';
-import {
-  inSpace,
-  jsonObject,
-  listOf,
-  pageInWords,
-  publishedInWords,
-  type SpaceOptions,
-} from '../tool-options.ts';
-
-const written = ({ id, version, status }: WriteResult) => `${id}, version ${version}: ${status}.`;
+import { readText } from '../files.ts';
+import { addListing } from '../listing.ts';
+import { writeInWords } from '../memory-refs.ts';
+import { addClientOptions, addSpaceOption, inSpace, type SpaceOptions } from '../options.ts';
+import { print, publishedInWords } from '../output.ts';
+import { jsonObject } from '../values.ts';
 
 export default function addProcedures(program: Command): void {
   const procedures = program
@@ -27,26 +20,17 @@ export default function addProcedures(program: Command): void {
       .description(description)
       .argument('<id>', "the procedure's id");
 
-  listOf(procedures)
-    .description('list procedures, pulled ones first')
-    .action(async (options: SpaceOptions) => {
-      const page = await connect(options).call(api.listProcedures, {
-        space: options.space,
-        cursor: options.cursor,
-      });
-      print(
-        options,
-        page,
-        pageInWords('There is no procedure.', (row) => [
-          row.id,
-          row.name,
-          `v${row.version}`,
-          row.state,
-          `${row.successes}/${row.runs}`,
-          row.pull?.message ?? '',
-        ]),
-      );
-    });
+  addListing(addSpaceOption(procedures.command('list', { isDefault: true })), api.listProcedures, {
+    empty: 'There is no procedure.',
+    columns: {
+      id: ({ id }) => id,
+      name: ({ name }) => name,
+      version: ({ version }) => version,
+      state: ({ state }) => state,
+      succeeded: ({ successes, runs }) => `${successes}/${runs}`,
+      pulled: ({ pull }) => pull?.message,
+    },
+  });
 
   byId('show', "print a procedure's code").action(async (id: string, options: SpaceOptions) =>
     print(options, await connect(options).call(api.getProcedure, { id }), ({ code }) => code),
@@ -56,8 +40,8 @@ export default function addProcedures(program: Command): void {
     .description('write a procedure, or a new version of the one with its name')
     .argument('<file>', 'its module')
     .action(async (file: string, options: SpaceOptions) => {
-      const input = { code: readFileSync(file, 'utf8'), space: options.space };
-      print(options, await connect(options).call(api.saveProcedure, input), written);
+      const input = { code: await readText(file), space: options.space };
+      print(options, await connect(options).call(api.saveProcedure, input), writeInWords);
     });
 
   inSpace(procedures.command('run'))
@@ -106,7 +90,11 @@ export default function addProcedures(program: Command): void {
       const files = Object.fromEntries(
         present.map((name) => [name, readFileSync(join(folder, name), 'utf8')]),
       );
-      print(options, await connect(options).call(api.importSkill, { files, space: options.space }), written);
+      print(
+        options,
+        await connect(options).call(api.importSkill, { files, space: options.space }),
+        writeInWords,
+      );
     });
 
   byId('publish', 'copy a procedure to another space, for review there')

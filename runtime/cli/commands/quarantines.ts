@@ -4,9 +4,9 @@ import { previewPurge } from '../../../shared/api/purges.ts';
 import { liftQuarantine, listQuarantines, startQuarantine } from '../../../shared/api/quarantines.ts';
 import { plural } from '../../../shared/text.ts';
 import { connect } from '../connection.ts';
+import { addListing } from '../listing.ts';
 import { addClientOptions, type ClientOptions } from '../options.ts';
 import { print } from '../output.ts';
-import { addListCommand } from '../paged-list.ts';
 import { addSearchOptions, type SearchOptions, searchScopeOf } from '../scope-options.ts';
 
 type Options = ClientOptions & { reason?: string };
@@ -34,12 +34,16 @@ export default function addQuarantines(program: Command): void {
       ]);
     });
 
-  addListCommand(
-    quarantines.command('list', { isDefault: true }),
-    listQuarantines,
-    'Nothing is quarantined.',
-    (row) => [row.id, row.at, row.by.name, row.count, row.reason ?? ''],
-  );
+  addListing(quarantines.command('list', { isDefault: true }), listQuarantines, {
+    empty: 'Nothing is quarantined.',
+    columns: {
+      id: ({ id }) => id,
+      time: ({ at }) => at,
+      by: ({ by }) => by.name,
+      items: ({ count }) => count,
+      reason: ({ reason }) => reason,
+    },
+  });
 
   addClientOptions(quarantines.command('lift'))
     .description("put a quarantine's items back as they were")

@@ -3,8 +3,9 @@ import { type RecalledItem, recallMemories } from '../../../shared/api/recall.ts
 import { excerpt } from '../../../shared/text.ts';
 import { Kind } from '../../../shared/vocabulary.ts';
 import { connect } from '../connection.ts';
-import { addClientOptions, type ClientOptions, repeated, wholeNumber } from '../options.ts';
+import { addClientOptions, type ClientOptions } from '../options.ts';
 import { print, table } from '../output.ts';
+import { repeated, wholeNumber } from '../values.ts';
 
 interface Options extends ClientOptions {
   space?: string;

@@ -3,8 +3,10 @@ import { type Command, Option } from 'commander';
 import { writeMemory } from '../../../shared/api/memories.ts';
 import { Kind } from '../../../shared/vocabulary.ts';
 import { connect } from '../connection.ts';
-import { addClientOptions, type ClientOptions, repeated } from '../options.ts';
+import { writeInWords } from '../memory-refs.ts';
+import { addClientOptions, type ClientOptions } from '../options.ts';
 import { print } from '../output.ts';
+import { repeated } from '../values.ts';
 
 interface Options extends ClientOptions {
   kind?: Kind;
@@ -25,8 +27,6 @@ export default function addRemember(program: Command): void {
       const { kind, space, path, subject: subjects } = options;
       const text = words.join(' ') === '-' ? await readAll(process.stdin) : words.join(' ');
       const written = await connect(options).call(writeMemory, { text, kind, space, path, subjects });
-      print(options, written, ({ id, status, receipt, note }) =>
-        [`${id} is ${status} (receipt ${receipt}).`, note ?? []].flat(),
-      );
+      print(options, written, writeInWords);
     });
 }

@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { plural } from '../../../shared/text.ts';
-import { askPassphrase, PASSPHRASE_HELP } from '../../backup/passphrase.ts';
 import type { Restored } from '../../backup/restore.ts';
 import { addFolderOptions, dataDirOf, type FolderOptions } from '../options.ts';
 import { print } from '../output.ts';
+import { askPassphrase, BACKUP_PASSPHRASE_HELP, backupPassphrase } from '../passphrase.ts';
 
 function inWords(
   { backupSize, size, rekeyed, publicKey, unreadableFrom }: Restored,
@@ -27,11 +27,11 @@ export default function addRestore(program: Command): void {
     .description('restore a backup into an empty folder, or use it to mend the folder that it came from')
     .argument('<file>', 'what "memdesk backup" wrote')
     .option('--json', 'print the result as JSON')
-    .addHelpText('after', PASSPHRASE_HELP)
+    .addHelpText('after', BACKUP_PASSPHRASE_HELP)
     .action(async (file: string, options: FolderOptions & { json?: boolean }) => {
       const { restoreBackup } = await import('../../backup/restore.ts');
       const dataDir = dataDirOf(options);
-      const restored = await restoreBackup(resolve(file), await askPassphrase(), dataDir);
+      const restored = await restoreBackup(resolve(file), await backupPassphrase(askPassphrase), dataDir);
       print(options, restored, () => inWords(restored, dataDir));
     });
 }

@@ -12,20 +12,17 @@ import {
 import { plural } from '../../../shared/text.ts';
 import { DEFAULT_SPACE } from '../../../shared/vocabulary.ts';
 import { connect } from '../connection.ts';
-import { addClientOptions, type ClientOptions, wholeNumber } from '../options.ts';
+import { idOf } from '../lookup.ts';
+import { inSpace, type SpaceOptions } from '../options.ts';
 import { print, table } from '../output.ts';
 import { itemLines } from '../purge-output.ts';
-import { spaceIdOf } from '../scope-options.ts';
+import { wholeNumber } from '../values.ts';
 
-type Options = ClientOptions & { space: string };
-type SetOptions = Options & { archiveAfter?: number; purgeAfter?: number; dryRun?: boolean };
+type SetOptions = SpaceOptions & { archiveAfter?: number; purgeAfter?: number; dryRun?: boolean };
 
-const inSpace = (command: Command) =>
-  addClientOptions(command).option('--space <space>', 'the space', DEFAULT_SPACE);
-
-async function open(options: Options) {
+async function open(options: SpaceOptions) {
   const runtime = connect(options);
-  return { runtime, id: await spaceIdOf(runtime, options.space) };
+  return { runtime, id: await idOf(runtime, 'space', options.space ?? DEFAULT_SPACE) };
 }
 
 function inWords(rules: readonly RetentionRule[], due: RetentionPreview): string[] {
@@ -51,7 +48,7 @@ export default function addRetention(program: Command): void {
 
   inSpace(retention.command('show', { isDefault: true }))
     .description("print a space's rules, and what is due")
-    .action(async (options: Options) => {
+    .action(async (options: SpaceOptions) => {
       const { runtime, id } = await open(options);
       const { rules } = await runtime.call(getRetention, { id });
       const due = await runtime.call(previewRetention, { id, limit: 20 });
@@ -81,7 +78,7 @@ export default function addRetention(program: Command): void {
 
   inSpace(retention.command('run'))
     .description("apply a space's rules now")
-    .action(async (options: Options) => {
+    .action(async (options: SpaceOptions) => {
       const { runtime, id } = await open(options);
       print(
         options,

@@ -1,47 +1,23 @@
-import { Argument, type Command, InvalidArgumentError } from 'commander';
-import { getMemory } from '../../../shared/api/memories.ts';
+import { Argument, type Command } from 'commander';
 import * as api from '../../../shared/api/review.ts';
 import { describeFinding } from '../../../shared/findings.ts';
-import { limits } from '../../../shared/limits.ts';
 import { explainRule } from '../../../shared/policy.ts';
 import { excerpt, plural } from '../../../shared/text.ts';
 import { type Connection, connect } from '../connection.ts';
-import { addClientOptions, type ClientOptions, repeated, wholeNumber } from '../options.ts';
-import { print, table } from '../output.ts';
+import { addListing } from '../listing.ts';
+import { currentRef, type MemoryRef, parseRef, REF_HELP, refOf } from '../memory-refs.ts';
+import { addClientOptions, type ClientOptions } from '../options.ts';
+import { print } from '../output.ts';
+import { repeated, wholeNumber } from '../values.ts';
 
-type ListOptions = ClientOptions & { space?: string; limit?: number; cursor?: string };
 type DecideOptions = ClientOptions & { reason?: string; text?: string; over?: number; replace?: string[] };
-type Ref = { id: string; version?: number };
 
-const REF_HELP = 'such as mem_12, or mem_12@3 for one version';
-const refOf = ({ id, version }: Required<Ref>) => `${id}@${version}`;
 const short = (text: string) => excerpt(text, 60);
 const indented = (text: string) => text.replace(/^/gm, '  | ');
 
-function parseRef(text: string): Ref {
-  const [, id, version] = /^(mem_\d+)(?:@(\d+))?$/.exec(text) ?? [];
-  if (!id) throw new InvalidArgumentError(`Give a memory's id, ${REF_HELP}.`);
-  return { id, version: version === undefined ? undefined : Number(version) };
-}
-
-async function waitingRef(connection: Connection, text: string): Promise<Required<Ref>> {
+async function waitingRef(connection: Connection, text: string): Promise<Required<MemoryRef>> {
   const { id, version } = parseRef(text);
   return { id, version: version ?? (await connection.call(api.getReviewDetail, { id })).proposal.version };
-}
-
-async function activeRef(connection: Connection, text: string): Promise<Required<Ref>> {
-  const { id, version } = parseRef(text);
-  return { id, version: version ?? (await connection.call(getMemory, { id })).version };
-}
-
-function pageInWords(
-  next: string | undefined,
-  empty: string,
-  heading: string[],
-  rows: (string | number)[][],
-) {
-  if (rows.length === 0) return empty;
-  return [...table([heading, ...rows]), ...(next ? [`There are more: add --cursor ${next}.`] : [])];
 }
 
 function detailInWords({ id, row, proposal, current, pinned, sources, rivals }: api.ReviewDetail): string[] {
@@ -76,7 +52,7 @@ const decide = (decision: 'approve' | 'reject') => async (refs: string[], option
     throw new Error('--text, --over and --replace go with one proposal at a time.');
   }
   const replace =
-    options.replace && (await Promise.all(options.replace.map((ref) => activeRef(connection, ref))));
+    options.replace && (await Promise.all(options.replace.map((ref) => currentRef(connection, ref))));
   const rows = await Promise.all(
     refs.map(async (ref) => ({ ...(await waitingRef(connection, ref)), text, over, replace })),
   );
@@ -92,38 +68,28 @@ const decide = (decision: 'approve' | 'reject') => async (refs: string[], option
 
 export default function addReview(program: Command): void {
   const review = program.command('review').description('list and decide what waits for review');
-  const command = (usage: string, description: string, isDefault = false) =>
-    addClientOptions(review.command(usage, { isDefault })).description(description);
-  const listing = (usage: string, description: string, isDefault = false) =>
-    command(usage, description, isDefault)
-      .option('--space <space>', 'one space (default: all)')
-      .option('--limit <number>', 'the most rows (default: 100)', wholeNumber(1, limits.pageSize))
-      .option('--cursor <cursor>', 'where to go on from');
-  const pageOf = ({ space, limit, cursor }: ListOptions) => ({ space, limit, cursor });
+  const command = (usage: string, description: string) =>
+    addClientOptions(review.command(usage)).description(description);
+  const listing = (name: string) =>
+    review.command(name, { isDefault: name === 'list' }).option('--space <space>', 'only in this space');
 
-  listing('list', 'list the rows that wait, oldest first', true).action(async (options: ListOptions) =>
-    print(options, await connect(options).call(api.listReview, pageOf(options)), ({ items, next }) =>
-      pageInWords(
-        next,
-        'Nothing waits for review.',
-        ['PROPOSAL', 'SINCE', 'SPACE', 'BY', 'KIND', 'TIMES', 'FINDINGS', 'TEXT'],
-        items.map((row) => [
-          refOf(row),
-          row.at.slice(0, 10),
-          row.space.name,
-          row.author.name,
-          row.change === 'text' ? row.kind : `${row.change} ${row.kind}`,
-          row.count,
-          [...new Set(row.findings.map(({ kind }) => kind))].join(',') || '-',
-          short(row.text),
-        ]),
-      ),
-    ),
-  );
+  addListing(listing('list'), api.listReview, {
+    empty: 'Nothing waits for review.',
+    columns: {
+      proposal: refOf,
+      since: ({ at }) => at.slice(0, 10),
+      space: ({ space }) => space.name,
+      by: ({ author }) => author.name,
+      kind: ({ change, kind }) => (change === 'text' ? kind : `${change} ${kind}`),
+      times: ({ count }) => count,
+      findings: ({ findings }) => [...new Set(findings.map(({ kind }) => kind))].join(',') || '-',
+      text: ({ text }) => short(text),
+    },
+  });
 
   command('show', 'show a proposal with its findings, rivals and source')
     .argument('<proposal>', REF_HELP, parseRef)
-    .action(async (ref: Ref, options: ClientOptions) =>
+    .action(async (ref: MemoryRef, options: ClientOptions) =>
       print(options, await connect(options).call(api.getReviewDetail, ref), detailInWords),
     );
 
@@ -140,16 +106,16 @@ export default function addReview(program: Command): void {
     .option('--reason <reason>', 'why; the agent can read it')
     .action(decide('reject'));
 
-  listing('decisions', 'list past decisions, newest first').action(async (options: ListOptions) =>
-    print(options, await connect(options).call(api.listDecisions, pageOf(options)), ({ items, next }) =>
-      pageInWords(
-        next,
-        'Nothing has been decided yet.',
-        ['RECEIPT', 'PROPOSAL', 'DECISION', 'BY', 'TEXT'],
-        items.map((one) => [one.receipt, refOf(one), one.decision, one.by.name, short(one.text)]),
-      ),
-    ),
-  );
+  addListing(listing('decisions'), api.listDecisions, {
+    empty: 'Nothing has been decided yet.',
+    columns: {
+      receipt: ({ receipt }) => receipt,
+      proposal: refOf,
+      decision: ({ decision }) => decision,
+      by: ({ by }) => by.name,
+      text: ({ text }) => short(text),
+    },
+  });
 
   command('undo <receipt...>', 'take decisions back').action(
     async (given: string[], options: ClientOptions) => {
@@ -159,23 +125,14 @@ export default function addReview(program: Command): void {
     },
   );
 
-  listing('overlaps', 'list active memories that repeat or contradict each other').action(
-    async (options: ListOptions) =>
-      print(options, await connect(options).call(api.listOverlaps, pageOf(options)), ({ items, next }) =>
-        pageInWords(
-          next,
-          'No active memories overlap.',
-          ['OVERLAP', 'OLDER', 'TEXT', 'NEWER', 'TEXT'],
-          items.map(({ overlap, older, newer }) => [
-            overlap,
-            refOf(older),
-            short(older.text),
-            refOf(newer),
-            short(newer.text),
-          ]),
-        ),
-      ),
-  );
+  addListing(listing('overlaps'), api.listOverlaps, {
+    empty: 'No active memories overlap.',
+    columns: {
+      overlap: ({ overlap }) => overlap,
+      older: ({ older }) => `${refOf(older)} ${short(older.text)}`,
+      newer: ({ newer }) => `${refOf(newer)} ${short(newer.text)}`,
+    },
+  });
 
   command('keep', 'settle an overlap; the memory that is not kept is archived')
     .addArgument(new Argument('<which>').choices(api.settleOverlap.input.shape.keep.options))
@@ -183,7 +140,7 @@ export default function addReview(program: Command): void {
     .argument('<newer>', REF_HELP)
     .action(async (keep: 'older' | 'newer' | 'both', one: string, other: string, options: ClientOptions) => {
       const connection = connect(options);
-      const [older, newer] = [await activeRef(connection, one), await activeRef(connection, other)];
+      const [older, newer] = [await currentRef(connection, one), await currentRef(connection, other)];
       const reply = await connection.call(api.settleOverlap, { older, newer, keep });
       print(
         options,

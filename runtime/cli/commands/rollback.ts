@@ -2,8 +2,9 @@ import type { Command } from 'commander';
 import { previewRollback, type RollbackScope, rollBack } from '../../../shared/api/history.ts';
 import { excerpt, plural } from '../../../shared/text.ts';
 import { connect } from '../connection.ts';
-import { addClientOptions, type ClientOptions, wholeNumber } from '../options.ts';
+import { addClientOptions, type ClientOptions } from '../options.ts';
 import { print, table } from '../output.ts';
+import { wholeNumber } from '../values.ts';
 
 type Options = ClientOptions &
   Omit<RollbackScope, 'version'> & { toVersion?: number; reason?: string; yes?: boolean };

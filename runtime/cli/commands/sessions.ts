@@ -3,102 +3,67 @@ import { listCalls, listGiven } from '../../../shared/api/context.ts';
 import { branchSession, listSessions, rewindSession } from '../../../shared/api/sessions.ts';
 import { compact } from '../../../shared/api/summaries.ts';
 import { listTasks } from '../../../shared/api/tasks.ts';
-import { limits } from '../../../shared/limits.ts';
 import { excerpt, plural } from '../../../shared/text.ts';
 import { connect } from '../connection.ts';
-import { addClientOptions, type ClientOptions, wholeNumber } from '../options.ts';
-import { print, table } from '../output.ts';
+import { addListing } from '../listing.ts';
+import { addClientOptions, type ClientOptions } from '../options.ts';
+import { print } from '../output.ts';
 
-type Paged = ClientOptions & { limit?: number; cursor?: string };
-
-const GOAL_LENGTH = 60;
-
-const paged = (command: Command) =>
-  addClientOptions(command)
-    .option('--limit <count>', 'how many to list (default: 100)', wholeNumber(1, limits.pageSize))
-    .option('--cursor <next>', 'go on from where the last page ended');
-
-const more = (next: string | undefined) =>
-  next === undefined ? [] : [`There are more: add --cursor ${next}.`];
+const EXCERPT_LENGTH = 60;
 
 function addLists(sessions: Command): void {
-  paged(sessions.command('list', { isDefault: true }))
-    .description('list sessions, the most recently active first')
-    .action(async (options: Paged) => {
-      const page = await connect(options).call(listSessions, {
-        limit: options.limit,
-        cursor: options.cursor,
-      });
-      const rows = page.items.map(({ id, agent, space, turns, calls, goal, handle }) => [
-        id,
-        agent.name,
-        space.name,
-        turns,
-        calls,
-        excerpt(goal ?? handle, GOAL_LENGTH),
-      ]);
-      print(options, page, ({ next }) =>
-        rows.length === 0
-          ? 'No sessions yet.'
-          : [...table([['ID', 'AGENT', 'SPACE', 'TURNS', 'CALLS', 'GOAL'], ...rows]), ...more(next)],
-      );
-    });
+  addListing(
+    sessions.command('list', { isDefault: true }).option('--space <space>', 'only in this space'),
+    listSessions,
+    {
+      empty: 'No sessions yet.',
+      columns: {
+        id: ({ id }) => id,
+        agent: ({ agent }) => agent.name,
+        space: ({ space }) => space.name,
+        turns: ({ turns }) => turns,
+        calls: ({ calls }) => calls,
+        goal: ({ goal, handle }) => excerpt(goal ?? handle, EXCERPT_LENGTH),
+      },
+    },
+  );
 
-  paged(sessions.command('tasks'))
-    .description("print a session's tree of tasks")
-    .argument('<session>', 'its id')
-    .action(async (id: string, options: Paged) => {
-      const page = await connect(options).call(listTasks, {
-        id,
-        limit: options.limit,
-        cursor: options.cursor,
-      });
-      const rows = page.items.map((task) => [
-        task.id,
-        task.current ? 'current' : (task.outcome ?? task.state),
-        task.recordedTokens,
-        '· '.repeat(task.depth) + excerpt(task.goal || '(purged)', GOAL_LENGTH),
-      ]);
-      print(options, page, ({ next }) => [
-        ...table([['ID', 'STATE', 'TOKENS', 'GOAL'], ...rows]),
-        ...more(next),
-      ]);
-    });
+  addListing(sessions.command('tasks <session>').description("print a session's tree of tasks"), listTasks, {
+    input: ([id = '']) => ({ id }),
+    empty: 'It has no task.',
+    columns: {
+      id: ({ id }) => id,
+      state: ({ current, outcome, state }) => (current ? 'current' : (outcome ?? state)),
+      tokens: ({ recordedTokens }) => recordedTokens,
+      goal: ({ depth, goal }) => '· '.repeat(depth) + excerpt(goal || '(purged)', EXCERPT_LENGTH),
+    },
+  });
 
-  paged(sessions.command('calls'))
-    .description("list a session's calls, newest first")
-    .argument('<session>', 'its id')
-    .action(async (session: string, options: Paged) => {
-      const page = await connect(options).call(listCalls, {
-        session,
-        limit: options.limit,
-        cursor: options.cursor,
-      });
-      const rows = page.items.map(({ id, at, via, tokens }) => [id, at, via, tokens]);
-      print(options, page, ({ next }) => [
-        ...table([['ID', 'TIME', 'VIA', 'TOKENS'], ...rows]),
-        ...more(next),
-      ]);
-    });
+  addListing(
+    sessions.command('calls <session>').description("list a session's calls, newest first"),
+    listCalls,
+    {
+      input: ([session]) => ({ session }),
+      empty: 'It made no call.',
+      columns: {
+        id: ({ id }) => id,
+        time: ({ at }) => at,
+        via: ({ via }) => via,
+        tokens: ({ tokens }) => tokens,
+      },
+    },
+  );
 
-  paged(sessions.command('given'))
-    .description('list the memories that an agent had been given before one of its turns')
-    .argument('<turn>', 'its id')
-    .action(async (id: string, options: Paged) => {
-      const page = await connect(options).call(listGiven, {
-        id,
-        limit: options.limit,
-        cursor: options.cursor,
-      });
-      const rows = page.items.map((item) => [
-        item.id,
-        `v${item.version}`,
-        item.call,
-        item.status,
-        excerpt(item.text, 80),
-      ]);
-      print(options, page, ({ next }) => [...table(rows), ...more(next)]);
-    });
+  addListing(sessions.command('given <turn>'), listGiven, {
+    input: ([id = '']) => ({ id }),
+    empty: 'No memory had been given.',
+    columns: {
+      memory: ({ id, version }) => `${id}@${version}`,
+      call: ({ call }) => call,
+      status: ({ status }) => status,
+      text: ({ text }) => excerpt(text, EXCERPT_LENGTH),
+    },
+  });
 }
 
 function addChanges(sessions: Command): void {

@@ -16,7 +16,7 @@ export default function addSignIn(program: Command): void {
     .addHelpText('after', '\nExample:\n  MEMDESK_TOKEN=$(memdesk sign-in owner) memdesk review')
     .action(async (name: string, options: ClientOptions) => {
       const connection = connect({ ...options, token: 'none' });
-      const passphrase = await askPassphrase('Passphrase: ');
+      const passphrase = await askPassphrase();
       print(options, await connection.call(request, { name, passphrase }), ({ token }) => token);
     });
 }

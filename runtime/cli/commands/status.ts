@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { getStatus, type RuntimeStatus } from '../../../shared/api/status.ts';
 import { connect } from '../connection.ts';
 import { addClientOptions, type ClientOptions } from '../options.ts';
-import { print, table } from '../output.ts';
+import { factLines, print } from '../output.ts';
 
 function inWords(status: RuntimeStatus): string[] {
   const { review, agents, embedding } = status;
@@ -21,10 +21,7 @@ function inWords(status: RuntimeStatus): string[] {
         ? 'off; recall is by words alone'
         : `${embedding.state}, ${embedding.pending} pending`,
   };
-  const rows = Object.entries(facts).flatMap(([label, value]) =>
-    value === undefined ? [] : [[label, value]],
-  );
-  return [...table(rows), ...(status.notices ?? []).map(({ level, message }) => `${level}: ${message}`)];
+  return [...factLines(facts), ...(status.notices ?? []).map(({ level, message }) => `${level}: ${message}`)];
 }
 
 export default function addStatus(program: Command): void {

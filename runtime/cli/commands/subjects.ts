@@ -1,8 +1,8 @@
-import { writeFile } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { eraseSubject, exportSubject } from '../../../shared/api/purges.ts';
 import { countOfKind } from '../../../shared/purge-words.ts';
 import { connect } from '../connection.ts';
+import { saveJson } from '../files.ts';
 import { addClientOptions, type ClientOptions } from '../options.ts';
 import { print } from '../output.ts';
 import { certificateLines } from '../purge-output.ts';
@@ -22,7 +22,7 @@ export default function addSubjects(program: Command): void {
     .requiredOption('--out <file>', 'the file to write')
     .action(async (subject: string, options: Options & { out: string }) => {
       const exported = await connect(options).call(exportSubject, { subject, space: options.space });
-      await writeFile(options.out, `${JSON.stringify(exported, null, 2)}\n`, { mode: 0o600 });
+      await saveJson(options.out, exported);
       const saved = { count: exported.memories.length, receipt: exported.receipt };
       print(
         options,

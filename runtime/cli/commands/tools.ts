@@ -1,9 +1,11 @@
 import type { Command } from 'commander';
 import * as api from '../../../shared/api/tools.ts';
 import { connect } from '../connection.ts';
-import { addClientOptions } from '../options.ts';
+import { addListing, tableOf } from '../listing.ts';
+import { idOf } from '../lookup.ts';
+import { addClientOptions, addSpaceOption, inSpace, type SpaceOptions } from '../options.ts';
 import { print } from '../output.ts';
-import { inSpace, jsonObject, listOf, pageInWords, pair, type SpaceOptions } from '../tool-options.ts';
+import { jsonObject, pair } from '../values.ts';
 
 type AddOptions = SpaceOptions &
   Pick<api.Address, 'url' | 'env'> & { header?: Record<string, string>; timeout?: number };
@@ -14,41 +16,33 @@ const inWords = ({ added, changed, gone, skipped }: api.Refreshed) =>
 export default function addTools(program: Command): void {
   const tools = program.command('tools').description('register MCP servers, and find and call their tools');
 
-  listOf(tools)
-    .description('list the indexed tools, with their tokens')
-    .action(async (options: SpaceOptions) => {
-      const page = await connect(options).call(api.listTools, {
-        space: options.space,
-        cursor: options.cursor,
-      });
-      print(
-        options,
-        page,
-        pageInWords('No tool is indexed.', (tool) => [tool.id, tool.name, tool.state, tool.tokens]),
-      );
-    });
+  addListing(addSpaceOption(tools.command('list', { isDefault: true })), api.listTools, {
+    empty: 'No tool is indexed.',
+    columns: {
+      id: ({ id }) => id,
+      name: ({ name }) => name,
+      state: ({ state }) => state,
+      tokens: ({ tokens }) => tokens,
+    },
+  });
 
-  listOf(tools, 'servers')
-    .description('list the registered servers')
-    .action(async (options: SpaceOptions) => {
-      const page = await connect(options).call(api.listServers, {
-        space: options.space,
-        cursor: options.cursor,
-      });
-      print(
-        options,
-        page,
-        pageInWords('No server is registered.', (one) => [one.id, one.name, one.where, one.fault ?? '']),
-      );
-    });
+  addListing(addSpaceOption(tools.command('servers')), api.listServers, {
+    empty: 'No server is registered.',
+    columns: {
+      id: ({ id }) => id,
+      name: ({ name }) => name,
+      address: ({ where }) => where,
+      fault: ({ fault }) => fault,
+    },
+  });
 
   inSpace(tools.command('add'))
     .description('register a server: by --url, or by a command after "--"')
     .argument('<name>', "the start of its tools' names")
     .argument('[command...]', 'the program and its arguments')
     .option('--url <url>', 'its Streamable HTTP address')
-    .option('--header <name=value>', 'a header to send; repeatable', pair)
-    .option('--env <name[=value]>', 'a variable for the program; repeatable', pair)
+    .option('--header <name=value>', 'a header to send; may be repeated', pair)
+    .option('--env <name[=value]>', 'a variable for the program; may be repeated', pair)
     .option('--timeout <seconds>', 'for each call (default: 30)', Number)
     .action(async (name: string, [command, ...args]: string[], options: AddOptions) => {
       const { space, url, env, header: headers, timeout: timeoutSeconds } = options;
@@ -68,15 +62,13 @@ export default function addTools(program: Command): void {
   addClientOptions(tools.command('allow'))
     .description("set an agent's allow list for a server")
     .argument('<server>', "the server's id")
-    .argument('<agent>', "the agent's id")
+    .argument('<agent>', "the agent's name or id")
     .argument('[tools...]', 'their own names, "*" for all, or nothing for none')
-    .action(async (id: string, agent: string, names: string[], options: SpaceOptions) =>
-      print(
-        options,
-        await connect(options).call(api.allowTools, { id, agent, tools: names }),
-        () => 'Saved.',
-      ),
-    );
+    .action(async (id: string, ref: string, names: string[], options: SpaceOptions) => {
+      const runtime = connect(options);
+      const agent = await idOf(runtime, 'agent', ref);
+      print(options, await runtime.call(api.allowTools, { id, agent, tools: names }), () => 'Saved.');
+    });
 
   addClientOptions(tools.command('refresh'))
     .description('ask a server for its tools again')
@@ -96,11 +88,15 @@ export default function addTools(program: Command): void {
     .description('find tools and procedures, as an agent does')
     .argument('<query>', 'the need')
     .action(async (query: string, options: SpaceOptions) => {
-      const { items } = await connect(options).call(api.findTools, { query, space: options.space });
-      print(
-        options,
-        { items, total: items.length },
-        pageInWords('Nothing matches.', (one) => [one.kind, one.name, one.description]),
+      const found = await connect(options).call(api.findTools, { query, space: options.space });
+      print(options, found, ({ items }) =>
+        items.length === 0
+          ? 'Nothing matches.'
+          : tableOf(items, {
+              kind: ({ kind }) => kind,
+              name: ({ name }) => name,
+              does: ({ description }) => description,
+            }),
       );
     });
 

@@ -1,24 +1,21 @@
-import { readFile } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { verifyLedger } from '../../../shared/api/ledger.ts';
 import { decodeSaved, verifyFile } from '../../../shared/audit/verify.ts';
 import { plural } from '../../../shared/text.ts';
 import { connect } from '../connection.ts';
+import { readBytes } from '../files.ts';
 import { addClientOptions, type ClientOptions } from '../options.ts';
 import { print } from '../output.ts';
+import { withProgress } from '../progress.ts';
 
 type Options = ClientOptions & { checkpoint?: string };
 
 const EXIT_CODES = { verified: 0, 'signer-unconfirmed': 0, 'history-unconfirmed': 2, failed: 1 };
 
-const read = (path: string) =>
-  readFile(path).catch(({ code }: NodeJS.ErrnoException) => {
-    throw new Error(`Can't read ${path} (${code}). Check the path.`);
-  });
-
 async function checkFile(path: string, options: Options): Promise<void> {
-  const saved = options.checkpoint === undefined ? undefined : decodeSaved(await read(options.checkpoint));
-  const verdict = verifyFile(decodeSaved(await read(path)), saved);
+  const saved =
+    options.checkpoint === undefined ? undefined : decodeSaved(await readBytes(options.checkpoint));
+  const verdict = verifyFile(decodeSaved(await readBytes(path)), saved);
   print(options, verdict, ({ headline, details }) => [`${headline}.`, ...details]);
   process.exitCode = EXIT_CODES[verdict.outcome];
 }
@@ -26,7 +23,8 @@ async function checkFile(path: string, options: Options): Promise<void> {
 async function checkLedger(options: Options): Promise<void> {
   if (options.checkpoint)
     throw new Error('--checkpoint goes with a file. Make one with "memdesk audit export".');
-  const result = await connect(options).call(verifyLedger, {});
+  const runtime = connect(options);
+  const result = await withProgress(runtime, runtime.call(verifyLedger, {}));
   print(options, result, ({ size, fault }) =>
     fault
       ? `Verification failed at receipt ${fault.seq}. ${fault.detail}`

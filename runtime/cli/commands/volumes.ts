@@ -2,8 +2,10 @@ import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import * as api from '../../../shared/api/volumes.ts';
 import { connect } from '../connection.ts';
-import { print } from '../output.ts';
-import { inSpace, listOf, pageInWords, pair, publishedInWords, type SpaceOptions } from '../tool-options.ts';
+import { addListing } from '../listing.ts';
+import { addSpaceOption, inSpace, type SpaceOptions } from '../options.ts';
+import { print, publishedInWords } from '../output.ts';
+import { pair } from '../values.ts';
 
 type SetOptions = SpaceOptions & {
   onDemand?: boolean;
@@ -17,25 +19,16 @@ export default function addVolumes(program: Command): void {
     .command('volumes')
     .description('list volumes, set who may use them, and publish them');
 
-  listOf(volumes)
-    .description('list volumes with their rules')
-    .action(async (options: SpaceOptions) => {
-      const page = await connect(options).call(api.listVolumes, {
-        space: options.space,
-        cursor: options.cursor,
-      });
-      print(
-        options,
-        page,
-        pageInWords('No memory has a path.', (one) => [
-          one.name,
-          one.entries,
-          one.folder && one.access === 'write' ? 'read' : one.access,
-          one.onDemand ? 'on demand' : '',
-          one.folder ?? '',
-        ]),
-      );
-    });
+  addListing(addSpaceOption(volumes.command('list', { isDefault: true })), api.listVolumes, {
+    empty: 'No memory has a path.',
+    columns: {
+      name: ({ name }) => name,
+      entries: ({ entries }) => entries,
+      access: ({ folder, access }) => (folder && access === 'write' ? 'read' : access),
+      served: ({ onDemand }) => (onDemand ? 'on demand' : 'always'),
+      folder: ({ folder }) => folder,
+    },
+  });
 
   inSpace(volumes.command('set'))
     .description("set a volume's rules; those left out stay")
@@ -43,7 +36,7 @@ export default function addVolumes(program: Command): void {
     .option('--on-demand', 'keep it out of contexts until it is mounted')
     .option('--no-on-demand', 'let it into every context')
     .option('--access <right>', 'for agents: none, read or write')
-    .option('--agent <id=right>', 'the exceptions, in place of the earlier ones; repeatable', pair)
+    .option('--agent <id=right>', 'the exceptions, in place of the earlier ones; may be repeated', pair)
     .option('--folder <folder>', 'mirror this local folder, read-only')
     .option('--no-folder', 'stop mirroring')
     .action(async (volume: string, options: SetOptions) => {
