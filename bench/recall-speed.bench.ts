@@ -49,7 +49,7 @@ async function time(name, runs, work) {
 const memories = Array.from({ length: COUNT }, (_, seq) => memoryOf(seq));
 let index = new SpaceIndex([]);
 await time('Build the word index', 1, () => {
-  index = new SpaceIndex(memories);
+  index = new SpaceIndex(memories).settle();
 });
 const search = (query, meaning) => rank({ index, query, meaning, limit: 10, now: 0, space: '' });
 await time('Five words', 300, () => search(readQuery(words(5), 0)));

@@ -37,8 +37,8 @@ export async function startApp(core: Core): Promise<App> {
       notices.withdraw(id);
       return {};
     }),
-    handle(cancelJob, ({ id }) => {
-      jobs.cancel(id);
+    handle(cancelJob, ({ id }, { actor }) => {
+      jobs.cancel(id, actor);
       return {};
     }),
   ]);
@@ -51,7 +51,7 @@ export async function startApp(core: Core): Promise<App> {
   for (const capability of capabilities) await capability.start?.();
 
   async function stop() {
-    jobs.cancel();
+    jobs.cancelAll();
     for (const result of await Promise.allSettled(capabilities.map(async (one) => one.stop?.()))) {
       if (result.status === 'rejected') logFault('stopping', result.reason);
     }

@@ -30,8 +30,9 @@ export const ROUTES_FOR_PEOPLE = {
     POST /purges/preview, POST /purges, GET /purge-plans/{id}, GET /purge-plans/{id}/items, POST /purge-plans/{id}/revise,
     GET /purge-requests, POST /purge-requests, DELETE /purge-requests/{id},
     POST /subjects/erase, POST /subjects/export, POST /holds, POST /spaces/{id}/retention/run`,
-  'reviewer operator': 'DELETE /notices/{id}, DELETE /jobs/{id}',
+  'reviewer operator': 'DELETE /notices/{id}',
   'reviewer auditor operator': `
+    DELETE /jobs/{id},
     GET /agents, GET /mcp-address, GET /people, GET /owner-token, POST /people/{id}/token, PUT /people/{id}/passphrase,
     GET /preferences, PUT /preferences, POST /sessions/search, POST /sign-in/links, POST /sign-in/end,
     POST /memories/search, POST /memories/folders, GET /memories/{id}/versions,

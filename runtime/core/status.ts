@@ -20,6 +20,6 @@ export function statusOf(core: Core, capabilities: readonly Capability[], actor?
     shell,
     receipts: ledger.size,
     notices: notices.list(),
-    jobs: jobs.list(),
+    jobs: jobs.list(actor),
   };
 }

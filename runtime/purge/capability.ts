@@ -3,15 +3,15 @@ import { paginate } from '../../shared/api/fields.ts';
 import * as api from '../../shared/api/purges.ts';
 import type { Core } from '../core/core.ts';
 import { type Capability, handle } from '../core/handler.ts';
+import { Pace } from '../core/pace.ts';
 import { Settings } from '../core/settings.ts';
 import { Spaces } from '../spaces/spaces.ts';
 import { Certificates } from './certificates.ts';
-import { type Evaluation, Plans } from './plans.ts';
+import { Plans } from './plans.ts';
 import { Previews } from './previews.ts';
 import { Purges } from './purges.ts';
 import { SecondPerson, secondPersonSetting } from './second-person.ts';
 import { SubjectExports } from './subjects.ts';
-import { Suggestions } from './suggestions.ts';
 
 /** An expired plan's searched text leaves RAM even if nobody asks for a plan again. */
 const EXPIRE_EVERY_MS = 60_000;
@@ -19,7 +19,6 @@ const EXPIRE_EVERY_MS = 60_000;
 export default function purgeCapability(core: Core): Capability {
   const plans = core.use(Plans);
   const previews = core.use(Previews);
-  const suggestions = core.use(Suggestions);
   const purges = core.use(Purges);
   const certificates = core.use(Certificates);
   const secondPerson = core.use(SecondPerson);
@@ -28,31 +27,33 @@ export default function purgeCapability(core: Core): Capability {
   const spaces = core.use(Spaces);
   let timer: NodeJS.Timeout | undefined;
 
-  const keep = async (evaluation: Evaluation) => plans.keep(evaluation, await suggestions.for(evaluation));
-
   return {
     handlers: [
-      handle(api.previewPurge, async ({ scope, derived, include, exclude, ...paging }, { actor }) =>
-        previews.of(await keep(await plans.evaluate(scope, { derived, include, exclude })), actor, paging),
+      handle(api.previewPurge, ({ scope, derived, include, exclude, ...paging }, { actor }) =>
+        previews.make(actor, paging, (pace) => plans.evaluate(scope, { derived, include, exclude }, pace)),
       ),
-      handle(api.revisePlan, async ({ id, derived, include, exclude, ...paging }, { actor }) => {
-        const revised = await plans.refresh({ ...plans.require(id), choices: { derived, include, exclude } });
-        return previews.of(await keep(revised), actor, paging);
-      }),
-      handle(api.getPlan, ({ id, ...paging }, { actor }) => previews.of(plans.require(id), actor, paging)),
+      handle(api.revisePlan, ({ id, derived, include, exclude, ...paging }, { actor }) =>
+        previews.make(actor, paging, (pace) =>
+          plans.revise(plans.require(id), { derived, include, exclude }, pace),
+        ),
+      ),
+      // No job, whose progress would make the inspector read the plan again.
+      handle(api.getPlan, ({ id, ...paging }, { actor }) =>
+        previews.of(plans.require(id), actor, paging, new Pace()),
+      ),
       handle(api.listPlanItems, ({ id, group, ...paging }) =>
         previews.items(plans.require(id), group, paging),
       ),
       handle(api.purge, ({ plan, ...order }, caller) => purges.run(caller, plan, order)),
 
-      handle(api.requestPurge, ({ plan, ...order }, { actor, answer }) =>
-        answer(async (tx) => ({ receipt: await purges.request(tx, actor, plan, order) })),
-      ),
+      handle(api.requestPurge, ({ plan, ...order }, caller) => secondPerson.ask(caller, plan, order)),
       handle(api.listPurgeRequests, (paging) => {
         const requests = plans.all().flatMap((plan) => secondPerson.view(plan) ?? []);
         return paginate(requests, paging, (request) => request);
       }),
-      handle(api.declinePurge, ({ id }, { answer }) => answer((tx) => ({ receipt: purges.decline(tx, id) }))),
+      handle(api.declinePurge, ({ id }, { answer }) =>
+        answer((tx) => ({ receipt: secondPerson.decline(tx, id) })),
+      ),
       handle(api.getPurgePolicy, ({ id }, { actor }) => ({
         secondPerson: secondPerson.isNeededIn(spaces.require(actor, id)),
       })),

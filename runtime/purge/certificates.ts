@@ -15,6 +15,7 @@ import { purgeCompleted } from '../../shared/receipts/purges.ts';
 import { isReceipt, type ReceiptOf } from '../../shared/receipts/receipt.ts';
 import { Actors } from '../actors/actors.ts';
 import type { Core } from '../core/core.ts';
+import type { JobControl } from '../core/jobs.ts';
 import type { Ledger } from '../ledger/contract.ts';
 import { canonicalBytes, isSigned } from '../ledger/signing.ts';
 import { Spaces } from '../spaces/spaces.ts';
@@ -59,10 +60,11 @@ export class Certificates {
     return { ...page, items: purges.map((purge) => this.#row(purge)) };
   }
 
-  async issue(id: string): Promise<PurgeResult> {
+  async issue(id: string, job?: JobControl): Promise<PurgeResult> {
     const purge = await this.#purge(id);
     if (!purge) throw notFound('purge');
-    const stillOpen = await this.#stillOpen(purge);
+    job?.step('Checking that the keys are gone');
+    const stillOpen = await this.#stillOpen(purge, job);
     // Read again after the long check, in case another purge has taken the reason since.
     const statement = this.#statement((await this.#purge(id)) ?? purge, stillOpen);
     return { id, count: statement.count, certificate: this.#ledger.sign(statement) };
@@ -93,10 +95,10 @@ export class Certificates {
     return (await this.#ledger.read([seqOf(id)])).find((one) => isReceipt(one, purgeCompleted));
   }
 
-  async #stillOpen({ header: { erases = [] } }: Purge): Promise<number> {
+  async #stillOpen({ header: { erases = [] } }: Purge, job?: JobControl): Promise<number> {
     // The purge may be staged and its keys not yet overwritten; the queue is free only once they are.
     await this.#ledger.write({ channel: 'runtime', essential: true }, () => undefined);
-    return survivingKeys(this.#ledger, this.#dataDir, erases);
+    return survivingKeys(this.#ledger, this.#dataDir, erases, job);
   }
 
   #row(purge: Purge): PurgeRow {

@@ -1,5 +1,6 @@
 import type { PlanItem } from '../../shared/api/purges.ts';
 import { seqOf } from '../../shared/ids.ts';
+import type { Pace } from '../core/pace.ts';
 import type { Ledger } from '../ledger/contract.ts';
 import { type Item, isUnit, itemAt, itemIdOf } from './items.ts';
 
@@ -15,6 +16,16 @@ export interface Listed extends Item {
   readonly hold?: string;
 }
 
+export interface Descendants {
+  /** Nearest first. */
+  readonly items: Listed[];
+  /** A later receipt that names one of these ids as a source would be a descendant too. */
+  readonly reached: Iterable<string>;
+}
+
+/** Receipts between two looks at the clock, which costs more than most of them do. */
+const STRIDE = 256;
+
 /** Where a descendant would stand. */
 type Step = Pick<Listed, 'depth' | 'from'>;
 
@@ -22,20 +33,30 @@ const below = ({ id, seqs, depth, from }: Listed): Step =>
   seqs.length > 0 ? { depth: depth + 1, from: id } : { depth: Math.max(depth, 1), from };
 
 /**
- * All that was made from the seeds, to any depth and in any space, nearest first. The walk goes through
+ * All that was made from the seeds, to any depth and in any space. The walk goes through
  * items that are already purged: the rule that an expired episode left still grew out of its turns.
  */
-export function descendants(
+export async function descendants(
   { index, size }: Pick<Ledger, 'index' | 'size'>,
   seeds: readonly Listed[],
-): Listed[] {
+  pace: Pace,
+): Promise<Descendants> {
   const found: Listed[] = [];
-  const seen = new Set(seeds.map(({ id }) => id));
-  const reached = new Map(seeds.filter((seed) => isUnit(seed.class)).map((seed) => [seed.id, below(seed)]));
+  const seen = new Set<string>();
+  const reached = new Map<string, Step>();
+  let start = size + 1;
+  await pace.each(seeds, (seed) => {
+    seen.add(seed.id);
+    if (!isUnit(seed.class)) return;
+    reached.set(seed.id, below(seed));
+    start = Math.min(start, seed.entry.seq);
+  });
 
   /** Returns the id that the receipt brings into reach, if it does. */
   function visit(seq: number): string | undefined {
-    const steps = index.sourcesOf(seq).flatMap((source) => reached.get(source) ?? []);
+    const sources = index.sourcesOf(seq);
+    if (sources.length === 0) return undefined;
+    const steps = sources.flatMap((source) => reached.get(source) ?? []);
     const step = steps.sort((a, b) => a.depth - b.depth)[0];
     const entry = step && index.entry(seq);
     const id = entry && (itemIdOf(index, entry) ?? entry.id);
@@ -51,14 +72,16 @@ export function descendants(
 
   // Sources come before what is made from them, so one pass follows a chain of any length. Only a later
   // version can bring in an older memory, whose own descendants may then lie behind.
-  let [start = size + 1] = index.select({ sources: [...reached.keys()] }, { limit: 1 });
   while (start <= size) {
     let again = size + 1;
     for (let seq = start; seq <= size; seq++) {
       const created = visit(seq);
       if (created && seqOf(created) < seq) again = Math.min(again, seqOf(created));
+      if (seq % STRIDE > 0 || !pace.isDue) continue;
+      pace.job?.progress(seq, size);
+      await pace.rest();
     }
     start = again;
   }
-  return found.sort((a, b) => a.depth - b.depth);
+  return { items: found.sort((a, b) => a.depth - b.depth), reached: reached.keys() };
 }

@@ -42,10 +42,15 @@ export class Fingerprints {
     return false;
   }
 
-  make(space: string, texts: readonly string[], searched: string | undefined): FingerprintSet {
+  of(space: string, text: string): string {
+    return this.#hash(space, normal(text));
+  }
+
+  /** `hashes` come from `of`. */
+  make(space: string, hashes: Iterable<string>, searched: string | undefined): FingerprintSet {
     const phrase = normal(searched ?? '');
     return {
-      texts: [...new Set(texts.map((text) => this.#hash(space, normal(text))))],
+      texts: [...hashes],
       phrase: phrase ? { hash: this.#hash(space, phrase), length: phrase.length } : undefined,
     };
   }

@@ -1,22 +1,24 @@
-import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { excerpt } from '../../shared/text.ts';
 import type { Core } from '../core/core.ts';
+import type { Pace } from '../core/pace.ts';
 import { Meaning } from '../embeddings/meaning.ts';
+import type { ReceiptIndex } from '../ledger/contract.ts';
 import { Memories } from '../memories/memories.ts';
 import { inService, type Memory, shown } from '../memories/memory.ts';
 import { Recall } from '../recall/recall.ts';
 import { termsOf } from '../recall/terms.ts';
 import { Bodies } from './bodies.ts';
 import type { Listed } from './closure.ts';
-import { isUnit } from './items.ts';
+import { isUnit, itemOfReceipt } from './items.ts';
 import type { Evaluation } from './plans.ts';
-import { Selector } from './selection.ts';
 import { userStrings } from './strings.ts';
 
 /** A text whose likes are sought, within its own space. */
 interface Probe {
   readonly space: string;
   readonly text: string;
+  /** The receipt that the text is from, unless it is the searched text. */
+  readonly seq?: number;
   readonly memory?: Memory;
 }
 
@@ -43,46 +45,61 @@ export class LookAlikes {
   readonly #recall: Recall;
   readonly #meaning: Meaning;
   readonly #bodies: Bodies;
-  readonly #selector: Selector;
+  readonly #index: ReceiptIndex;
 
   constructor(core: Core) {
     this.#memories = core.use(Memories);
     this.#recall = core.use(Recall);
     this.#meaning = core.use(Meaning);
     this.#bodies = core.use(Bodies);
-    this.#selector = core.use(Selector);
+    this.#index = core.ledger.index;
   }
 
-  /** The most alike first. */
-  async of(evaluation: Evaluation, listed: ReadonlySet<string>): Promise<Listed[]> {
+  /** The most alike first. A memory may be listed more than once. */
+  async of(evaluation: Evaluation, listed: ReadonlySet<string>, pace: Pace): Promise<Listed[]> {
     const filter = ({ id }: Memory) => !listed.has(id);
     const found: { memory: Memory; likeness: number; why: 'words' | 'meaning' }[] = [];
     const unindexed = new Map<string, Memory[]>();
-    for (const probe of await this.#probes(evaluation)) {
-      await yieldToOthers();
-      const outOfService = unindexed.get(probe.space) ?? this.#outOfService(probe.space).filter(filter);
+    const probes = await this.#probes(evaluation);
+    for (const [done, probe] of probes.entries()) {
+      pace.job?.progress(done, probes.length);
+      const outOfService = unindexed.get(probe.space) ?? (await this.#outOfService(probe.space, pace));
       unindexed.set(probe.space, outOfService);
+      await this.#recall.indexed(probe.space);
+      await pace.rest();
+      if (this.#isPurged(probe.seq)) continue;
       const words = wordsOf(probe.text);
-      for (const memory of [...(await this.#byWords(probe, filter)), ...outOfService]) {
-        const likeness = overlap(wordsOf(shown(memory).content.text), words);
+      await pace.each([...this.#byWords(probe, filter), ...outOfService.filter(filter)], (memory) => {
+        const { seq, content } = shown(memory);
+        const likeness = this.#isPurged(seq) ? 0 : overlap(wordsOf(content.text), words);
         if (likeness >= LEAST_OVERLAP) found.push({ memory, likeness, why: 'words' });
-      }
+      });
+      if (this.#isPurged(probe.seq)) continue;
       for (const { memory, similarity } of await this.#byMeaning(probe, filter)) {
         found.push({ memory, likeness: similarity, why: 'meaning' });
       }
     }
-    return found
-      .sort((a, b) => b.likeness - a.likeness)
-      .flatMap(({ memory, why }) => this.#selector.listed([shown(memory).seq], why));
+    found.sort((a, b) => b.likeness - a.likeness);
+    return pace.collect(found, ({ memory, why }) => {
+      const hit = shown(memory).seq;
+      const item = itemOfReceipt(this.#index, hit);
+      return item && { ...item, why, hit, depth: 0 };
+    });
   }
 
-  #outOfService(space: string): Memory[] {
-    return [...this.#memories.inSpace(space)].filter((memory) => !inService(memory)).slice(-MOST_UNINDEXED);
+  /** A text that is purged between two slices must reach neither the model nor the words that recall remembers. */
+  #isPurged(seq: number | undefined): boolean {
+    return seq !== undefined && this.#index.entry(seq)?.body === 'erased';
   }
 
-  async #byWords({ space, text }: Probe, filter: (memory: Memory) => boolean): Promise<Memory[]> {
-    const query = await this.#recall.prepare(text);
-    return this.#recall.search(space, query, { limit: MOST_FOR_A_PROBE, filter }).map(({ memory }) => memory);
+  async #outOfService(space: string, pace: Pace): Promise<Memory[]> {
+    const all = await pace.filter(this.#memories.inSpace(space), (memory) => !inService(memory));
+    return all.slice(-MOST_UNINDEXED);
+  }
+
+  #byWords({ space, text }: Probe, filter: (memory: Memory) => boolean): Memory[] {
+    const hits = this.#recall.search(space, this.#recall.read(text), { limit: MOST_FOR_A_PROBE, filter });
+    return hits.map(({ memory }) => memory);
   }
 
   async #byMeaning({ space, text, memory }: Probe, filter: (memory: Memory) => boolean) {
@@ -95,16 +112,24 @@ export class LookAlikes {
   /** The searched text and the plan's first items, memories before turns. */
   async #probes({ conditions, selection }: Evaluation): Promise<Probe[]> {
     const units = selection.destroy.filter((item) => isUnit(item.class) && item.class !== 'query');
-    const memories = units.flatMap(({ id }) => this.#memories.get(id) ?? []).slice(0, MOST_PROBES);
+    const memories = units
+      .filter((item) => item.class === 'memory')
+      .slice(0, MOST_PROBES)
+      .flatMap(({ id }) => this.#memories.get(id) ?? []);
     const probes: Probe[] = memories.map((memory) => ({
       space: memory.space,
       text: shown(memory).content.text,
+      seq: shown(memory).seq,
       memory,
     }));
     const others = units.filter((item) => item.class !== 'memory').slice(0, MOST_PROBES - probes.length);
     for await (const page of this.#bodies.open(others.map(({ entry }) => entry))) {
       for (const { entry, body } of page) {
-        probes.push({ space: entry.space ?? '', text: userStrings(entry.type, body)[0] ?? '' });
+        probes.push({
+          space: entry.space ?? '',
+          text: userStrings(entry.type, body)[0] ?? '',
+          seq: entry.seq,
+        });
       }
     }
     const { space, text } = conditions;

@@ -4,7 +4,9 @@ import type { Choices } from '../../shared/api/purges.ts';
 import { Problem } from '../../shared/problem.ts';
 import { fold } from '../../shared/text.ts';
 import type { Core } from '../core/core.ts';
+import type { Pace } from '../core/pace.ts';
 import type { Listed } from './closure.ts';
+import type { Reach } from './reach.ts';
 import { type Conditions, Scopes } from './scope.ts';
 import { type Findings, NOTHING_YET, Search } from './search.ts';
 import { type Selection, Selector } from './selection.ts';
@@ -18,13 +20,22 @@ export interface Evaluation {
   readonly selection: Selection;
 }
 
+type Searched = Pick<Evaluation, 'scope' | 'conditions' | 'findings'>;
+
+export interface Order {
+  readonly reason: string;
+  readonly fingerprint: boolean;
+}
+
 export interface Plan extends Evaluation {
   readonly id: string;
   /** Items outside the scope that an operator may want to add. */
   readonly suggested: Record<'masked' | 'alike' | 'after', readonly Listed[]>;
+  /** Of what it destroys. */
+  readonly reach: Reach;
   expiresAt: number;
   /** Set while it waits for a second person. */
-  request?: { id: string; by: string; at: number; reason: string; fingerprint: boolean };
+  request?: Order & { id: string; by: string; at: number };
 }
 
 const MINUTE = 60_000;
@@ -34,8 +45,13 @@ export const REQUEST_LIFETIME = 24 * 60 * MINUTE;
 const MOST_PLANS = 50;
 const MOST_ENDED = 1000;
 
-export const planChanged = (cause: string): Problem =>
+const planChanged = (cause: string): Problem =>
   new Problem(409, 'plan-changed', `plan: ${cause} Preview it again.`, { field: 'plan' });
+
+const matchesIn = ({ hits, unpurgeable }: Findings) => hits.length + unpurgeable.length;
+
+const sameKeys = ({ erases: a }: Selection, { erases: b }: Selection) =>
+  a === b || (a.length === b.length && a.every((seq, position) => seq === b[position]));
 
 /** Plans live only here, in RAM. */
 export class Plans {
@@ -62,34 +78,47 @@ export class Plans {
     });
   }
 
-  /** The long search runs outside the queue, as a job. */
-  async evaluate(scope: Scope, choices: Choices): Promise<Evaluation> {
+  /** The long search. Call it outside the queue. */
+  async evaluate(scope: Scope, choices: Choices, pace: Pace): Promise<Evaluation> {
     const conditions = this.#scopes.resolve(scope);
-    const findings = await this.#core.jobs.run('Searching for a purge', (control) =>
-      this.#search.extend(NOTHING_YET, conditions, control),
-    );
-    return this.refresh({ scope, conditions, choices, findings });
+    pace.job?.step('Searching');
+    const findings = await this.#search.extend(NOTHING_YET, conditions, pace);
+    return this.revise({ scope, conditions, findings }, choices, pace);
   }
 
-  /** Reads only what was written since. In the queue, its answer is exact. */
-  async refresh<Earlier extends Omit<Evaluation, 'selection'>>(earlier: Earlier): Promise<Evaluation> {
-    const { scope, choices } = earlier;
-    // A handle may have been given to a new session meanwhile.
-    const sessions = earlier.conditions.sessions && [
-      ...earlier.conditions.sessions,
-      ...(this.#scopes.sessions(scope.session) ?? []),
-    ];
-    const conditions = { ...earlier.conditions, sessions: sessions && new Set(sessions) };
-    const findings = await this.#search.extend(earlier.findings, conditions);
-    const selection = this.#selector.select(conditions, findings, choices);
+  async revise(earlier: Searched, choices: Choices, pace: Pace): Promise<Evaluation> {
+    const { scope, conditions, findings } = await this.#searchOn(earlier, pace);
+    pace.job?.step('Following what was derived');
+    const selection = await this.#selector.select(conditions, findings, choices, pace);
     return { scope, conditions, choices, findings, selection };
   }
 
-  keep(evaluation: Evaluation, suggested: Plan['suggested']): Plan {
+  /**
+   * Reads only what was written since, and selects again only if that bears on the selection. In the queue,
+   * its answer is exact; call it just before too, so that the queue seldom waits.
+   */
+  async refresh(earlier: Evaluation, pace: Pace): Promise<Evaluation> {
+    const { choices } = earlier;
+    const searched = await this.#searchOn(earlier, pace);
+    const selection =
+      matchesIn(searched.findings) === matchesIn(earlier.findings) &&
+      (await this.#selector.advance(earlier.selection, searched.conditions, pace));
+    return selection ? { ...searched, choices, selection } : this.revise(searched, choices, pace);
+  }
+
+  /** `refresh`, which throws if the plan has ended or its scope now takes something else. */
+  async confirm(plan: Plan, earlier: Evaluation, pace: Pace): Promise<Evaluation> {
+    const present = await this.refresh(earlier, pace);
+    this.require(plan.id);
+    if (sameKeys(plan.selection, present.selection)) return present;
+    throw planChanged('what its scope takes has changed since the preview.');
+  }
+
+  keep(evaluation: Evaluation, around: Pick<Plan, 'suggested' | 'reach'>): Plan {
     const idle = this.all().filter(({ request }) => !request);
     for (const { id } of idle.slice(0, 1 - MOST_PLANS)) this.end(id, 'newer plans have taken its place.');
     const id = `plan_${randomBytes(12).toString('hex')}`;
-    const plan = { ...evaluation, id, suggested, expiresAt: this.#core.now() + LIFETIME };
+    const plan = { ...evaluation, ...around, id, expiresAt: this.#core.now() + LIFETIME };
     this.#plans.set(id, plan);
     return plan;
   }
@@ -131,5 +160,12 @@ export class Plans {
       const typed = [scope.text, scope.subject, scope.path, scope.session, request?.reason];
       if (typed.some((one) => one && fold(one).includes(folded))) this.end(id, 'a purge has taken its text.');
     }
+  }
+
+  async #searchOn({ scope, conditions: before, findings }: Searched, pace: Pace): Promise<Searched> {
+    // A handle may have been given to a new session meanwhile.
+    const sessions = before.sessions && [...before.sessions, ...(this.#scopes.sessions(scope.session) ?? [])];
+    const conditions = { ...before, sessions: sessions && new Set(sessions) };
+    return { scope, conditions, findings: await this.#search.extend(findings, conditions, pace) };
   }
 }

@@ -3,17 +3,19 @@ import type { PlanGroup, PlanItem, Preview } from '../../shared/api/purges.ts';
 import { type Actor, isAgent } from '../actors/actor.ts';
 import { Actors } from '../actors/actors.ts';
 import type { Core } from '../core/core.ts';
+import { Pace } from '../core/pace.ts';
 import type { ReceiptIndex } from '../ledger/contract.ts';
 import { Memories } from '../memories/memories.ts';
 import { Quarantines } from '../quarantine/quarantines.ts';
 import { Spaces } from '../spaces/spaces.ts';
 import type { Listed } from './closure.ts';
 import { countOf, isUnit, tallyOf } from './items.ts';
-import type { Evaluation, Plan } from './plans.ts';
-import { copiesOf, copyViews, reachOf, recipientsOf, recipientViews } from './reach.ts';
+import { type Evaluation, type Plan, Plans } from './plans.ts';
+import { copyViews, Reach, recipientViews } from './reach.ts';
 import { conditionNames } from './scope.ts';
 import { SecondPerson } from './second-person.ts';
-import { spreadOf } from './spread.ts';
+import { lineage, spreadOf } from './spread.ts';
+import { Suggestions } from './suggestions.ts';
 import { ItemViews } from './views.ts';
 
 type Paging = { limit: number; cursor?: string };
@@ -42,6 +44,8 @@ export const unreadableIn = (index: ReceiptIndex, { findings }: Evaluation): num
 
 export class Previews {
   readonly #index: ReceiptIndex;
+  readonly #plans: Plans;
+  readonly #suggestions: Suggestions;
   readonly #views: ItemViews;
   readonly #actors: Actors;
   readonly #spaces: Spaces;
@@ -49,7 +53,9 @@ export class Previews {
   readonly #quarantines: Quarantines;
   readonly #secondPerson: SecondPerson;
 
-  constructor(core: Core) {
+  constructor(private readonly core: Core) {
+    this.#plans = core.use(Plans);
+    this.#suggestions = core.use(Suggestions);
     this.#index = core.ledger.index;
     this.#views = core.use(ItemViews);
     this.#actors = core.use(Actors);
@@ -59,6 +65,19 @@ export class Previews {
     this.#secondPerson = core.use(SecondPerson);
   }
 
+  /** Makes a plan of an evaluation, as one job, and previews it. */
+  make(actor: Actor, paging: Paging, evaluate: (pace: Pace) => Promise<Evaluation>): Promise<Preview> {
+    return this.core.jobs.run('Previewing a purge', async (job) => {
+      const pace = new Pace(job);
+      const evaluation = await evaluate(pace);
+      job.step('Finding who was served');
+      const reach = await new Reach(this.core.ledger).follow(evaluation.selection.destroy, pace);
+      const suggested = await this.#suggestions.for(evaluation, reach, pace);
+      job.passPointOfNoReturn();
+      return this.of(this.#plans.keep(evaluation, { suggested, reach }), actor, paging, pace);
+    });
+  }
+
   async items(plan: Plan, group: PlanGroup, paging: Paging): Promise<Page<PlanItem>> {
     const page = await this.#views.page(groupsOf(plan)[group], paging, plan.scope.text);
     if (group !== 'masked') return page;
@@ -66,10 +85,17 @@ export class Previews {
     return { ...page, items: page.items.map((item) => ({ ...item, planned: planned.has(item.id) })) };
   }
 
-  async of(plan: Plan, actor: Actor, paging: Paging): Promise<Preview> {
+  async of(plan: Plan, actor: Actor, paging: Paging, pace: Pace): Promise<Preview> {
+    const { destroy, stay } = plan.selection;
+    const { masked, alike, after } = plan.suggested;
+    const reach = await plan.reach.follow(destroy, pace);
+    const stored = await lineage(this.#index, destroy, this.#views, pace);
+    const writers = await pace.collect(destroy, ({ why, hit }) =>
+      why === 'derived' ? undefined : this.#index.entry(hit)?.actor,
+    );
+    // Texts and names are read last, so that none is kept across a purge.
     const page = await this.items(plan, 'destroy', paging);
-    const { destroy, stay, masked, alike, after } = groupsOf(plan);
-    const reach = reachOf(this.#index, destroy);
+    const copies = reach.copies();
     const name = (id: string | undefined) => this.#actors.ref(id);
     const { space } = plan.conditions;
     return {
@@ -94,21 +120,20 @@ export class Previews {
         alike: alike.length,
         after: after.length,
       },
-      writers: this.#writers(destroy),
-      calls: reach.calls.length,
-      recipients: recipientViews(recipientsOf(reach), name),
-      exports: reach.exports.length,
-      backups: reach.backups.length,
-      copies: copyViews(this.#index, copiesOf(reach), name),
-      spread: spreadOf(this.#index, destroy, reach, this.#views),
+      writers: this.#agentsAmong(writers),
+      calls: reach.calls,
+      recipients: recipientViews(reach.recipients(), name),
+      exports: copies.exports,
+      backups: copies.backups,
+      copies: copyViews(this.#index, copies.newest, name),
+      spread: spreadOf(this.#index, stored, reach, this.#views),
       needsSecondPerson: this.#secondPerson.isNeededFor(plan.selection),
       request: this.#secondPerson.view(plan),
     };
   }
 
-  #writers(items: readonly Listed[]): Preview['writers'] {
-    const matches = items.filter(({ why }) => why !== 'derived');
-    return [...new Set(matches.map(({ hit }) => this.#index.entry(hit)?.actor))]
+  #agentsAmong(actors: readonly string[]): Preview['writers'] {
+    return [...new Set(actors)]
       .flatMap((id) => this.#actors.get(id) ?? [])
       .filter(isAgent)
       .map(({ id, state }) => ({ id, name: this.#actors.ref(id).name, state }));

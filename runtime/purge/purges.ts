@@ -1,44 +1,36 @@
 import type { PurgeResult } from '../../shared/api/certificates.ts';
 import type { Scope } from '../../shared/api/purge-scope.ts';
 import { Choices } from '../../shared/api/purges.ts';
-import { notFound, Problem } from '../../shared/problem.ts';
 import { fingerprintsKept } from '../../shared/receipts/fingerprints.ts';
-import { purgeDeclined, purgeRequested } from '../../shared/receipts/purges.ts';
-import { utf8Length } from '../../shared/text.ts';
 import { type Actor, requireActive } from '../actors/actor.ts';
 import { Actors } from '../actors/actors.ts';
 import type { Core } from '../core/core.ts';
 import type { Caller } from '../core/handler.ts';
-import { maskSecrets } from '../gate/secrets.ts';
-import type { Ledger, Transaction } from '../ledger/contract.ts';
+import { Pace } from '../core/pace.ts';
+import type { Transaction } from '../ledger/contract.ts';
 import { Memories } from '../memories/memories.ts';
-import { wordsOf } from '../receipts/views.ts';
 import { Spaces } from '../spaces/spaces.ts';
 import { Certificates } from './certificates.ts';
-import type { Listed } from './closure.ts';
 import { Fingerprints } from './fingerprints.ts';
-import { countOf, isUnit } from './items.ts';
-import { maskReason } from './mask.ts';
-import { type Evaluation, type Plan, Plans, planChanged, REQUEST_LIFETIME } from './plans.ts';
+import { type Evaluation, type Order, type Plan, Plans } from './plans.ts';
 import { unreadableIn } from './previews.ts';
+import { Reach } from './reach.ts';
 import { namesHolding, recordPurge } from './record.ts';
+import { SafeReason } from './safe-reason.ts';
 import { conditionNames } from './scope.ts';
 import { SecondPerson } from './second-person.ts';
 
-interface Order {
+/** What a purge's receipts say beside its selection. */
+interface Paperwork {
+  /** Already masked. */
   readonly reason: string;
-  readonly fingerprint: boolean;
+  readonly reach: Reach;
+  /** The fingerprints of its memories, by space, if they are wanted. */
+  readonly hashes?: ReadonlyMap<string, ReadonlySet<string>>;
 }
 
-/** A turn such as "ok" or "yes" is in a reason by chance, and gives nothing away. */
-const SHORTEST_QUOTE = 8;
-
-const sameKeys = ({ selection: a }: Evaluation, { selection: b }: Evaluation) =>
-  a.erases.length === b.erases.length && a.erases.every((seq, position) => seq === b.erases[position]);
-
-/** Carries plans out. */
+/** Carries plans out. All that is slow is done first, in slices, so the queue only has to catch up. */
 export class Purges {
-  readonly #ledger: Ledger;
   readonly #plans: Plans;
   readonly #certificates: Certificates;
   readonly #secondPerson: SecondPerson;
@@ -47,8 +39,7 @@ export class Purges {
   readonly #actors: Actors;
   readonly #spaces: Spaces;
 
-  constructor(core: Core) {
-    this.#ledger = core.ledger;
+  constructor(private readonly core: Core) {
     this.#plans = core.use(Plans);
     this.#certificates = core.use(Certificates);
     this.#secondPerson = core.use(SecondPerson);
@@ -59,142 +50,96 @@ export class Purges {
   }
 
   /** Destroys exactly what the plan previewed, or nothing. */
-  async run(caller: Caller, id: string, order: Order): Promise<PurgeResult> {
-    const recent = await this.#plans.refresh(this.#plans.require(id));
-    const { purge, plan } = await this.#inQueue(caller, async (tx) => {
-      const previewed = this.#plans.require(id);
-      const present = await this.#unchanged(previewed, recent);
-      return {
-        plan: previewed,
-        purge: await this.#destroy(tx, caller.actor, present, order, previewed.request),
-      };
+  run(caller: Caller, id: string, order: Order): Promise<PurgeResult> {
+    return this.core.jobs.run('Purging', async (job) => {
+      const plan = this.#plans.require(id);
+      const purge = await this.#carryOut(caller, plan, order, new Pace(job), plan);
+      this.#plans.end(id, `it was already carried out, as ${purge}.`);
+      return this.#certificates.issue(purge, job);
     });
-    this.#dropPlansAbout(plan.scope);
-    this.#plans.end(id, `it was already carried out, as ${purge}.`);
-    return this.#certificates.issue(purge);
   }
 
   /** Destroys whatever the scope takes when its turn in the queue comes. */
-  async runUnseen(caller: Caller, scope: Scope, reason: string): Promise<PurgeResult> {
-    const recent = await this.#plans.evaluate(scope, Choices.parse({}));
-    const purge = await this.#inQueue(caller, async (tx) =>
-      this.#destroy(tx, caller.actor, await this.#plans.refresh(recent), { reason, fingerprint: false }),
-    );
-    this.#dropPlansAbout(scope);
-    return this.#certificates.issue(purge);
-  }
-
-  async request(tx: Transaction, actor: Actor, id: string, order: Order): Promise<number> {
-    const plan = this.#plans.require(id);
-    if (plan.request)
-      throw new Problem(409, 'already-requested', 'This plan already waits for a second person.');
-    await this.#unchanged(plan, plan);
-    const reason = await this.safeReason(order.reason, plan);
-    const data = { count: countOf(plan.selection.destroy) };
-    const requested = tx.append(purgeRequested, { data, body: { reason } });
-    plan.request = { id: requested.id, by: actor.id, at: tx.at, reason, fingerprint: order.fingerprint };
-    plan.expiresAt = tx.at + REQUEST_LIFETIME;
-    return requested.seq;
-  }
-
-  decline(tx: Transaction, id: string): number {
-    const { request } = this.#plans.require(id);
-    if (!request) throw notFound('request');
-    this.#plans.end(id, 'its request was declined.');
-    return tx.append(purgeDeclined, { target: request.id, data: {} }).seq;
-  }
-
-  /** A reason outlives its purge, so it must not keep what the purge destroys. */
-  async safeReason(reason: string, { scope, selection: { destroy } }: Evaluation): Promise<string> {
-    const handle = destroy.some((item) => item.class === 'name') ? scope.session : undefined;
-    const filing = [scope.subject, scope.path === '/' ? undefined : scope.path, handle];
-    const quoted = [
-      ...filing.filter((term) => term !== undefined),
-      ...this.#texts(destroy),
-      ...(await this.#quotable(destroy, reason)),
-    ];
-    return maskReason((await maskSecrets(reason)).text, scope.text, quoted);
-  }
-
-  #inQueue<T>({ actor, origin }: Caller, change: (tx: Transaction) => Promise<T>): Promise<T> {
-    return this.#ledger.write({ ...origin, essential: true }, (tx) => {
-      requireActive(actor);
-      return change(tx);
+  runUnseen(caller: Caller, scope: Scope, reason: string): Promise<PurgeResult> {
+    return this.core.jobs.run('Purging', async (job) => {
+      const pace = new Pace(job);
+      const recent = await this.#plans.evaluate(scope, Choices.parse({}), pace);
+      const purge = await this.#carryOut(caller, recent, { reason, fingerprint: false }, pace);
+      return this.#certificates.issue(purge, job);
     });
   }
 
-  async #unchanged(plan: Plan, recent: Evaluation): Promise<Evaluation> {
-    const present = await this.#plans.refresh(recent);
-    if (!sameKeys(plan, present)) throw planChanged('what its scope takes has changed since the preview.');
-    return present;
+  async #carryOut({ actor, origin }: Caller, earlier: Evaluation, order: Order, pace: Pace, plan?: Plan) {
+    const reason = new SafeReason(this.core, order.reason);
+    const reach = plan?.reach ?? new Reach(this.core.ledger);
+    let present = earlier;
+    let hashes: Paperwork['hashes'];
+    const catchUp = async (): Promise<Paperwork> => {
+      present = await (plan ? this.#plans.confirm(plan, present, pace) : this.#plans.refresh(present, pace));
+      // Only a plan can ask for them, and its memories can't change.
+      if (order.fingerprint || plan?.request?.fingerprint) hashes ??= await this.#hashesOf(present, pace);
+      await reach.follow(present.selection.destroy, pace);
+      return { reason: await reason.for(present, pace), reach, hashes };
+    };
+
+    pace.job?.step('Checking the plan');
+    await catchUp();
+    // Once more, for what came during the first and longest pass.
+    await catchUp();
+    const purge = await this.core.ledger.write({ ...origin, essential: true }, async (tx) => {
+      requireActive(actor);
+      const paperwork = await catchUp();
+      const requestedBy = this.#secondPerson.require(actor, present.selection, plan?.request);
+      pace.job?.passPointOfNoReturn();
+      pace.job?.step('Destroying keys');
+      return this.#record(tx, actor, present, { ...paperwork, requestedBy });
+    });
+    const { text, subject } = present.scope;
+    for (const term of [text, subject]) if (term !== undefined) this.#plans.endMentioning(term);
+    return purge;
   }
 
-  async #destroy(
+  #record(
     tx: Transaction,
     actor: Actor,
     present: Evaluation,
-    order: Order,
-    request?: Plan['request'],
+    paperwork: Paperwork & { requestedBy?: string },
   ) {
     const { scope, conditions, selection } = present;
-    const requestedBy = this.#secondPerson.require(actor, selection, request);
+    const { hashes, ...stated } = paperwork;
     const everySpace = this.#spaces.reachedBy(actor);
     const spaces = conditions.space ? [conditions.space] : everySpace;
     const names = [
       ...everySpace.map((id) => this.#spaces.ref(id)),
       ...[...this.#actors.agents(), ...this.#actors.people()].map(({ id }) => this.#actors.ref(id)),
     ];
-    const wanted = order.fingerprint || request?.fingerprint === true;
-    const fingerprints = wanted ? this.#fingerprintsOf(present, spaces) : [];
-    const purge = recordPurge(tx, this.#ledger.index, {
+    const fingerprints = (hashes ? [...new Set([...spaces, ...hashes.keys()])] : [])
+      .map((space) => ({ space, body: this.#fingerprints.make(space, hashes?.get(space) ?? [], scope.text) }))
+      .filter(({ body }) => body.phrase || body.texts.length > 0);
+    const purge = recordPurge(tx, {
+      ...stated,
       selection,
       trigger: 'manual',
       conditions: conditionNames(scope),
       spaces,
-      reason: await this.safeReason(order.reason, present),
-      unreadable: unreadableIn(this.#ledger.index, present),
-      requestedBy,
+      unreadable: unreadableIn(this.core.ledger.index, present),
       fingerprinted: fingerprints.length > 0,
-      unnamed: namesHolding(names, [scope.text]),
+      unnamed: namesHolding(names, scope.text),
     });
     for (const { space, body } of fingerprints)
       tx.append(fingerprintsKept, { target: purge, space, data: {}, body });
     return purge;
   }
 
-  #fingerprintsOf({ scope, selection: { destroy } }: Evaluation, searched: readonly string[]) {
-    const spaces = new Set([...searched, ...destroy.flatMap(({ entry }) => entry.space ?? [])]);
-    return [...spaces]
-      .map((space) => {
-        const texts = this.#texts(destroy.filter(({ entry }) => entry.space === space));
-        return { space, body: this.#fingerprints.make(space, texts, scope.text) };
-      })
-      .filter(({ body }) => body.phrase || body.texts.length > 0);
-  }
-
-  /** Of every version of the memories among the items. */
-  #texts(items: readonly Listed[]): string[] {
-    return items
-      .flatMap(({ id }) => this.#memories.get(id)?.versions ?? [])
-      .map(({ content }) => content.text);
-  }
-
-  /** The words of the turns, tasks and queries among the items that are short enough for a reason to quote. */
-  async #quotable(items: readonly Listed[], reason: string): Promise<string[]> {
-    const mostTokens = utf8Length(reason);
-    const seqs = items
-      .filter((item) => item.class !== 'memory' && isUnit(item.class))
-      .filter(({ class: kind, entry }) => kind === 'query' || (entry.tokens ?? 0) <= mostTokens)
-      .flatMap((item) => item.seqs);
-    const quotable: string[] = [];
-    for await (const receipts of this.#ledger.scan(seqs)) {
-      const words = receipts.flatMap((receipt) => wordsOf(receipt) ?? []);
-      quotable.push(...words.filter(({ length }) => length >= SHORTEST_QUOTE && length <= 2 * reason.length));
-    }
-    return quotable;
-  }
-
-  #dropPlansAbout({ text, subject }: Scope): void {
-    for (const term of [text, subject]) if (term !== undefined) this.#plans.endMentioning(term);
+  async #hashesOf({ selection }: Evaluation, pace: Pace): Promise<Paperwork['hashes']> {
+    const bySpace = new Map<string, Set<string>>();
+    await pace.each(selection.destroy, ({ id, entry: { space } }) => {
+      if (space === undefined) return;
+      const hashes = bySpace.get(space) ?? new Set();
+      bySpace.set(space, hashes);
+      for (const { content } of this.#memories.get(id)?.versions ?? [])
+        hashes.add(this.#fingerprints.of(space, content.text));
+    });
+    return bySpace;
   }
 }

@@ -1,57 +1,126 @@
 import type { CopyView, RecipientView } from '../../shared/api/certificates.ts';
 import { type ActorRef, instant } from '../../shared/api/fields.ts';
-import { groupBy } from '../../shared/group-by.ts';
+import { seqOf } from '../../shared/ids.ts';
 import type { Recipient } from '../../shared/receipts/purges.ts';
 import { backupsHolding } from '../backup/holding.ts';
-import type { Entry, ReceiptIndex } from '../ledger/contract.ts';
+import type { Pace } from '../core/pace.ts';
+import type { Entry, Ledger, ReceiptIndex } from '../ledger/contract.ts';
 import type { Item } from './items.ts';
+import { selectInWindows } from './windows.ts';
 
-/** Where items have already gone, oldest first. */
-export interface Reach {
-  readonly calls: readonly Entry[];
-  readonly exports: readonly Entry[];
-  /** Those made since the oldest of the items. */
-  readonly backups: readonly Entry[];
+/** One actor's calls in one space and session, or outside any session, that served some of the items. */
+export interface Run {
+  readonly first: Entry;
+  readonly calls: number[];
+}
+
+/** What one actor was served. */
+export interface Served {
+  readonly runs: Map<string, Run>;
+  readonly items: Set<string>;
+  readonly firstAt: number;
+  lastAt: number;
 }
 
 const MOST_COPIES = 100;
 
 const isExport = ({ type }: Entry) => type.startsWith('export.');
-
-export function reachOf(index: ReceiptIndex, items: readonly Item[]): Reach {
-  if (items.length === 0) return { calls: [], exports: [], backups: [] };
-  const entries = (seqs: number[]) => seqs.flatMap((seq) => index.entry(seq) ?? []);
-  const deliveries = entries(index.select({ served: items.map(({ id }) => id) }));
-  const oldest = items.reduce((least, { entry }) => Math.min(least, entry.seq), Number.POSITIVE_INFINITY);
-  return {
-    calls: deliveries.filter((entry) => !isExport(entry)),
-    exports: deliveries.filter(isExport),
-    backups: backupsHolding(index, oldest),
-  };
-}
+const callsIn = (runs: readonly Run[]) => runs.reduce((sum, { calls }) => sum + calls.length, 0);
 
 export const sessionsAmong = (entries: readonly Entry[]): number =>
   new Set(entries.flatMap(({ session }) => session ?? [])).size;
 
-/** Most served first. */
-export function recipientsOf({ calls }: Reach): Recipient[] {
-  return [...groupBy(calls, ({ actor = '' }) => actor).values()]
-    .map((own) => ({
-      actor: own[0].actor,
-      calls: own.length,
-      sessions: sessionsAmong(own),
-      firstAt: own[0].at,
-      lastAt: (own.at(-1) ?? own[0]).at,
-    }))
-    .sort((a, b) => b.calls - a.calls);
-}
+/** Where items have already gone, oldest first, as of the last `follow`. It holds no text. */
+export class Reach {
+  readonly byActor = new Map<string | undefined, Served>();
+  readonly exports: Entry[] = [];
+  #items: readonly Item[] = [];
+  #ids = new Set<string>();
+  #oldest = Number.POSITIVE_INFINITY;
+  /** The last receipt that was looked at. */
+  #position = 0;
 
-/** The receipts of the newest exports and backups. */
-export const copiesOf = ({ exports, backups }: Reach): number[] =>
-  [...exports, ...backups]
-    .map(({ seq }) => seq)
-    .sort((a, b) => b - a)
-    .slice(0, MOST_COPIES);
+  constructor(private readonly ledger: Pick<Ledger, 'index' | 'size'>) {}
+
+  /**
+   * Reads only the receipts since the last time, as long as the items are the same or newer ones have joined
+   * them. Two calls may overlap only if their items are the same.
+   */
+  async follow(items: readonly Item[], pace: Pace): Promise<this> {
+    if (items !== this.#items) await this.#take(items, pace);
+    const { index, size } = this.ledger;
+    const after = Math.max(this.#position, Math.min(this.#oldest, size));
+    const served = await pace.filter(this.#ids, (id) => (index.uses(id).last ?? 0) > after);
+    if (served.length > 0) {
+      for await (const seqs of selectInWindows(index, { served, after, before: size + 1 }, pace))
+        await pace.each(seqs, (seq) => this.#add(seq));
+    }
+    this.#position = Math.max(this.#position, size);
+    return this;
+  }
+
+  get runs(): Run[] {
+    return [...this.byActor.values()].flatMap(({ runs }) => [...runs.values()]);
+  }
+
+  get calls(): number {
+    return callsIn(this.runs);
+  }
+
+  /** Most served first. */
+  recipients(): Recipient[] {
+    return [...this.byActor]
+      .map(([actor, { runs, firstAt, lastAt }]) => {
+        const own = [...runs.values()];
+        const sessions = sessionsAmong(own.map(({ first }) => first));
+        return { actor, calls: callsIn(own), sessions, firstAt, lastAt };
+      })
+      .sort((a, b) => b.calls - a.calls);
+  }
+
+  /** The exports, and the backups made since the oldest of the items: how many, and the newest receipts. */
+  copies(): { exports: number; backups: number; newest: number[] } {
+    const backups = this.#items.length > 0 ? backupsHolding(this.ledger.index, this.#oldest) : [];
+    const seqs = [...this.exports, ...backups].map(({ seq }) => seq).sort((a, b) => b - a);
+    return { exports: this.exports.length, backups: backups.length, newest: seqs.slice(0, MOST_COPIES) };
+  }
+
+  async #take(items: readonly Item[], pace: Pace): Promise<void> {
+    const ids = new Set<string>();
+    let oldest = Number.POSITIVE_INFINITY;
+    let [known, newer] = [0, 0];
+    await pace.each(items, ({ id, entry }) => {
+      ids.add(id);
+      oldest = Math.min(oldest, entry.seq);
+      if (this.#ids.has(id)) known += 1;
+      else if (seqOf(id) > this.#position) newer += 1;
+    });
+    if (known < this.#ids.size || known + newer < ids.size) {
+      this.byActor.clear();
+      this.exports.length = 0;
+      this.#position = 0;
+    }
+    [this.#items, this.#ids, this.#oldest] = [items, ids, oldest];
+  }
+
+  #add(seq: number): void {
+    const { index } = this.ledger;
+    const entry = seq > this.#position && index.entry(seq);
+    if (!entry) return;
+    this.#position = seq;
+    if (isExport(entry)) {
+      this.exports.push(entry);
+      return;
+    }
+    const { actor, space, session, at } = entry;
+    const served = this.byActor.get(actor) ?? { runs: new Map(), items: new Set(), firstAt: at, lastAt: at };
+    this.byActor.set(actor, served);
+    served.lastAt = at;
+    const place = session ?? space ?? '';
+    if (!served.runs.get(place)?.calls.push(seq)) served.runs.set(place, { first: entry, calls: [seq] });
+    for (const id of index.servedBy(seq)) if (this.#ids.has(id)) served.items.add(id);
+  }
+}
 
 type Namer = (actor: string | undefined) => ActorRef;
 

@@ -3,13 +3,15 @@ import { groupBy } from '../../shared/group-by.ts';
 import { purgeCompleted } from '../../shared/receipts/purges.ts';
 import { fold } from '../../shared/text.ts';
 import type { Trigger } from '../../shared/vocabulary.ts';
-import type { ReceiptIndex, Transaction } from '../ledger/contract.ts';
+import type { Transaction } from '../ledger/contract.ts';
 import { countOf, onlySpaceOf, tallyOf } from './items.ts';
-import { copiesOf, reachOf, recipientsOf } from './reach.ts';
+import type { Reach } from './reach.ts';
 import type { Selection } from './selection.ts';
 
 export interface Purge {
-  readonly selection: Selection;
+  readonly selection: Pick<Selection, 'destroy' | 'stay' | 'erases'>;
+  /** Of what it destroys, followed in this transaction. */
+  readonly reach: Reach;
   readonly trigger: Trigger;
   readonly conditions: string[];
   /** Those that were searched. */
@@ -25,10 +27,10 @@ export interface Purge {
 const MOST_IDS = 200;
 
 /** Appends the receipt that destroys a selection's keys, and returns the purge's id. */
-export function recordPurge(tx: Transaction, index: ReceiptIndex, purge: Purge): string {
-  const { selection, trigger, conditions, spaces, reason, requestedBy } = purge;
+export function recordPurge(tx: Transaction, purge: Purge): string {
+  const { selection, reach, trigger, conditions, spaces, reason, requestedBy } = purge;
   const { destroy, stay, erases } = selection;
-  const reach = reachOf(index, destroy);
+  const copies = reach.copies();
   const held = stay.filter(({ hold }) => hold);
   const unpurgeable = stay.filter((item) => item.class === 'kept').length;
   return tx.append(purgeCompleted, {
@@ -45,9 +47,9 @@ export function recordPurge(tx: Transaction, index: ReceiptIndex, purge: Purge):
       spared: stay.length - held.length - unpurgeable,
       unpurgeable,
       unreadable: purge.unreadable ?? 0,
-      recipients: recipientsOf(reach),
-      copies: copiesOf(reach),
-      copyCount: reach.exports.length + reach.backups.length,
+      recipients: reach.recipients(),
+      copies: copies.newest,
+      copyCount: copies.exports + copies.backups,
       requestedBy,
       fingerprinted: purge.fingerprinted ?? false,
       unnamed: purge.unnamed ?? [],
@@ -56,8 +58,8 @@ export function recordPurge(tx: Transaction, index: ReceiptIndex, purge: Purge):
   }).id;
 }
 
-/** The ids of those whose names hold one of the terms. */
-export function namesHolding(names: readonly Named[], terms: readonly (string | undefined)[]): string[] {
-  const folded = terms.flatMap((term) => (term === undefined ? [] : [fold(term)]));
-  return names.filter(({ name }) => folded.some((term) => fold(name).includes(term))).map(({ id }) => id);
+/** The ids of those whose names hold the text. */
+export function namesHolding(names: readonly Named[], text: string | undefined): string[] {
+  if (text === undefined) return [];
+  return names.filter(({ name }) => fold(name).includes(fold(text))).map(({ id }) => id);
 }

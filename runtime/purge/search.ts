@@ -1,16 +1,16 @@
-import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { seqOf } from '../../shared/ids.ts';
 import { holdPlaced } from '../../shared/receipts/holds.ts';
 import { requestAnswered } from '../../shared/receipts/runtime.ts';
 import { fold } from '../../shared/text.ts';
 import type { Core } from '../core/core.ts';
-import type { JobControl } from '../core/jobs.ts';
+import type { Pace } from '../core/pace.ts';
 import { findSecrets } from '../gate/secrets.ts';
-import type { Entry, Ledger } from '../ledger/contract.ts';
+import type { Entry, Filter, Ledger } from '../ledger/contract.ts';
 import { Bodies, type Opened } from './bodies.ts';
 import { classOf, isUnit, typesOf } from './items.ts';
 import { asksFiling, asksText, type Conditions, meetsFiling, meetsHeader } from './scope.ts';
 import { userStrings } from './strings.ts';
+import { selectInWindows } from './windows.ts';
 
 /** What a search of the ledger up to `position` found, as sequence numbers. It holds no text. */
 export interface Findings {
@@ -64,18 +64,17 @@ export class Search {
   }
 
   /** Searches only the receipts that came after `earlier`, so it is quick the second time. */
-  async extend(earlier: Findings, conditions: Conditions, control?: JobControl): Promise<Findings> {
+  async extend(earlier: Findings, conditions: Conditions, pace: Pace): Promise<Findings> {
     const position = this.#ledger.size;
-    const candidates = this.#candidates(conditions, earlier.position, position);
     const forms = conditions.text === undefined ? undefined : formsOf(conditions.text);
     const needsBody = asksText(conditions) || asksFiling(conditions);
     const hits = [...earlier.hits];
     const masked = [...earlier.masked];
     const unpurgeable = [...earlier.unpurgeable];
     const unreadable = [...earlier.unreadable];
-    let done = 0;
-    for await (const page of this.#bodies.open(candidates)) {
+    for await (const page of this.#candidates(conditions, earlier.position, position, pace)) {
       for (const opened of page) {
+        if (pace.isDue) await pace.rest();
         const { entry, body } = opened;
         if (needsBody && body === undefined) unreadable.push(entry.seq);
         if (!meetsFiling(conditions, body)) continue;
@@ -83,30 +82,40 @@ export class Search {
         if (!(await meetsText(conditions, forms, opened))) continue;
         (classOf(entry) === 'kept' ? unpurgeable : hits).push(entry.seq);
       }
-      done += page.length;
-      control?.progress(done, candidates.length);
-      control?.signal.throwIfAborted();
-      if (done < candidates.length) await yieldToOthers();
     }
     return { position, hits, masked, unpurgeable, unreadable };
   }
 
-  #candidates(conditions: Conditions, after: number, upTo: number): Entry[] {
+  /** Pages of the receipts in a range whose headers meet the conditions. */
+  async *#candidates(conditions: Conditions, after: number, upTo: number, pace: Pace) {
     const { index } = this.#ledger;
     const { ids, sessions, space, agent: actor } = conditions;
     const types = asksFiling(conditions) ? this.#filedTypes : this.#types;
     const range = { types, after, before: upTo + 1 };
-    let seqs: number[];
-    if (ids) seqs = [...ids].flatMap((about) => index.select({ ...range, about }));
-    else if (sessions) {
-      seqs = [...sessions].flatMap((session) => [seqOf(session), ...index.select({ ...range, session })]);
-    } else seqs = index.select({ ...range, space, actor });
-    return [...new Set(seqs)]
-      .filter((seq) => seq > after)
-      .sort((a, b) => a - b)
-      .flatMap((seq) => index.entry(seq) ?? [])
-      .filter((entry) => meetsHeader(conditions, entry) && isSought(conditions, entry))
-      .filter((entry) => !this.#isRequest(entry));
+    const windows =
+      after === 0 && (ids || sessions)
+        ? [await this.#chained(conditions, range, pace)]
+        : selectInWindows(index, { ...range, space, actor }, pace);
+    for await (const seqs of windows) {
+      const entries = await pace.collect(seqs, (seq) => {
+        const entry = index.entry(seq);
+        const mayMatch = entry && meetsHeader(conditions, entry) && isSought(conditions, entry);
+        return mayMatch && !this.#isRequest(entry) ? entry : undefined;
+      });
+      yield* this.#bodies.open(entries);
+    }
+  }
+
+  /** The index finds the receipts of an item or a session without a walk through history. */
+  async #chained({ ids, sessions = new Set() }: Conditions, range: Filter, pace: Pace): Promise<Int32Array> {
+    const { index } = this.#ledger;
+    const seqs = new Set<number>();
+    await pace.each(ids ?? sessions, (id) => {
+      if (!ids) seqs.add(seqOf(id));
+      for (const seq of index.select(ids ? { ...range, about: id } : { ...range, session: id }))
+        seqs.add(seq);
+    });
+    return Int32Array.from(seqs).sort();
   }
 
   /** A request to archive or restore repeats another's text, so it doesn't make the memory its sender's. */

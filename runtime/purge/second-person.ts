@@ -1,13 +1,18 @@
 import { z } from 'zod';
 import { instant } from '../../shared/api/fields.ts';
 import type { PurgeRequest } from '../../shared/api/purges.ts';
-import { Problem } from '../../shared/problem.ts';
+import { notFound, Problem } from '../../shared/problem.ts';
+import { purgeDeclined, purgeRequested } from '../../shared/receipts/purges.ts';
 import type { Actor } from '../actors/actor.ts';
 import { Actors } from '../actors/actors.ts';
 import type { Core } from '../core/core.ts';
+import type { Caller } from '../core/handler.ts';
+import { Pace } from '../core/pace.ts';
 import { type Setting, Settings } from '../core/settings.ts';
+import type { Transaction } from '../ledger/contract.ts';
 import { countOf } from './items.ts';
-import type { Plan } from './plans.ts';
+import { type Order, type Plan, Plans, REQUEST_LIFETIME } from './plans.ts';
+import { SafeReason } from './safe-reason.ts';
 import type { Selection } from './selection.ts';
 
 export const secondPersonSetting: Setting<boolean> = { key: 'purge.second-person', schema: z.boolean() };
@@ -18,8 +23,10 @@ const refusal = (detail: string) => new Problem(403, 'second-person-needed', det
 export class SecondPerson {
   readonly #settings: Settings;
   readonly #actors: Actors;
+  readonly #plans: Plans;
 
-  constructor(core: Core) {
+  constructor(private readonly core: Core) {
+    this.#plans = core.use(Plans);
     this.#settings = core.use(Settings);
     this.#actors = core.use(Actors);
   }
@@ -29,8 +36,8 @@ export class SecondPerson {
   }
 
   isNeededFor({ destroy }: Selection): boolean {
-    const spaces = new Set(destroy.flatMap(({ entry }) => entry.space ?? []));
-    return [...spaces].some((space) => this.isNeededIn(space));
+    const spaces = new Set(destroy.map(({ entry }) => entry.space));
+    return [...spaces].some((space) => space !== undefined && this.isNeededIn(space));
   }
 
   /** Returns who asked, if that is someone other than `actor`. Throws if someone had to. */
@@ -41,6 +48,34 @@ export class SecondPerson {
     throw asker === actor
       ? refusal('You asked for this purge, so another owner or operator must confirm it.')
       : refusal('A purge in this space needs a second person. Ask for one with POST /v1/purge-requests.');
+  }
+
+  /** Returns the request's receipt. */
+  ask({ actor, answer }: Caller, id: string, order: Order): Promise<{ receipt: number }> {
+    return this.core.jobs.run('Asking for a purge', async (job) => {
+      const pace = new Pace(job);
+      const plan = this.#plans.require(id);
+      const reason = await new SafeReason(this.core, order.reason).for(plan, pace);
+      const recent = await this.#plans.confirm(plan, plan, pace);
+      return answer(async (tx) => {
+        if (plan.request)
+          throw new Problem(409, 'already-requested', 'This plan already waits for a second person.');
+        await this.#plans.confirm(plan, recent, pace);
+        job.passPointOfNoReturn();
+        const data = { count: countOf(plan.selection.destroy) };
+        const requested = tx.append(purgeRequested, { data, body: { reason } });
+        plan.request = { ...order, reason, id: requested.id, by: actor.id, at: tx.at };
+        plan.expiresAt = tx.at + REQUEST_LIFETIME;
+        return { receipt: requested.seq };
+      });
+    });
+  }
+
+  decline(tx: Transaction, id: string): number {
+    const { request } = this.#plans.require(id);
+    if (!request) throw notFound('request');
+    this.#plans.end(id, 'its request was declined.');
+    return tx.append(purgeDeclined, { target: request.id, data: {} }).seq;
   }
 
   view({ id, request, selection }: Plan): PurgeRequest | undefined {

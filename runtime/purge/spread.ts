@@ -1,6 +1,7 @@
 import { instant } from '../../shared/api/fields.ts';
 import type { Spread, SpreadNode } from '../../shared/api/purges.ts';
 import { groupBy } from '../../shared/group-by.ts';
+import type { Pace } from '../core/pace.ts';
 import type { Entry, ReceiptIndex } from '../ledger/contract.ts';
 import type { Listed } from './closure.ts';
 import { type Item, isUnit } from './items.ts';
@@ -20,17 +21,21 @@ interface Member {
   readonly kind: string;
   /** Members of one column with one key share a node. */
   readonly key: string;
+  /** The first of the `count` receipts that it stands for, which share their actor, space and session. */
   readonly entry: Entry;
-  readonly sources: readonly string[];
+  readonly count: number;
+  readonly sources: Iterable<string>;
 }
 
 /** The graph must be read at a glance, whatever the plan's size: beyond these, nodes are merged. */
 const DEEPEST = 3;
 const MOST_NODES = { match: 1, derived: 4, calls: 3, export: 2 };
 
+const countOf = (members: readonly Member[]) => members.reduce((sum, { count }) => sum + count, 0);
+
 function intoNodes(members: readonly Member[]): [Member, ...Member[]][] {
   return [...groupBy(members, ({ role, column }) => `${role} ${column}`).values()].flatMap((peers) => {
-    const groups = [...groupBy(peers, ({ key }) => key)].sort((a, b) => b[1].length - a[1].length);
+    const groups = [...groupBy(peers, ({ key }) => key)].sort((a, b) => countOf(b[1]) - countOf(a[1]));
     const most = MOST_NODES[peers[0].role];
     const apart = new Set(groups.slice(0, groups.length > most ? most - 1 : most).map(([key]) => key));
     return [...groupBy(peers, ({ key }) => (apart.has(key) ? key : '')).values()];
@@ -47,7 +52,7 @@ function describe(id: string, members: [Member, ...Member[]], labels: Labels): S
     role,
     column,
     counts: [...groupBy(members, ({ kind }) => kind)]
-      .map(([kind, ofKind]) => ({ kind, count: ofKind.length }))
+      .map(([kind, ofKind]) => ({ kind, count: countOf(ofKind) }))
       .sort((a, b) => b.count - a.count),
     actor: shared('actor') ? labels.actor(first.actor) : undefined,
     session: shared('session') ? labels.session(first.session) : undefined,
@@ -59,10 +64,11 @@ function describe(id: string, members: [Member, ...Member[]], labels: Labels): S
 }
 
 /** A search for a leak also matches its copies, so an item's place follows its sources, not how it was found. */
-function lineage(index: ReceiptIndex, items: readonly Listed[], labels: Labels): Member[] {
+export async function lineage(index: ReceiptIndex, items: readonly Listed[], labels: Labels, pace: Pace) {
   const members = new Map<string, Member>();
   const units = items.filter((item) => isUnit(item.class));
-  for (const item of units.sort((a, b) => a.entry.seq - b.entry.seq)) {
+  units.sort((a, b) => a.entry.seq - b.entry.seq);
+  await pace.each(units, (item) => {
     const { id, entry, seqs, from, depth } = item;
     const kind = labels.kind(item);
     const sources = [...seqs.flatMap((seq) => index.sourcesOf(seq)), ...(from ? [from] : [])];
@@ -73,29 +79,40 @@ function lineage(index: ReceiptIndex, items: readonly Listed[], labels: Labels):
     const deepest = steps.reduce((most, step) => Math.max(most, step), steps.length > 0 ? 0 : depth);
     const column = Math.min(deepest, DEEPEST);
     const role = column === 0 ? 'match' : 'derived';
-    members.set(id, { id, role, column, kind, key: `${kind} ${entry.space}`, entry, sources });
-  }
+    members.set(id, { id, role, column, kind, key: `${kind} ${entry.space}`, entry, count: 1, sources });
+  });
   return [...members.values()];
 }
 
 /** How the matches became other items, and who was given any of them. */
 export function spreadOf(
   index: ReceiptIndex,
-  items: readonly Listed[],
+  stored: readonly Member[],
   reach: Reach,
   labels: Labels,
 ): Spread {
-  const stored = lineage(index, items, labels);
   const column = stored.reduce((most, member) => Math.max(most, member.column), 0) + 1;
-  const delivered = (role: 'calls' | 'export', kind: string) => (entry: Entry) => {
-    const key = role === 'calls' ? `by ${entry.actor}` : String(entry.seq);
-    return { id: String(entry.seq), role, column, kind, key, entry, sources: index.servedBy(entry.seq) };
-  };
-  const members = [
-    ...stored,
-    ...reach.calls.map(delivered('calls', 'call')),
-    ...reach.exports.map(delivered('export', 'export')),
-  ];
+  const calls = [...reach.byActor].flatMap(([actor, { runs, items }]) =>
+    [...runs.values()].map(({ first: entry, calls: { length: count } }, position): Member => {
+      // An actor's runs share a node, so one of them can bring all its edges.
+      const sources = position === 0 ? items : [];
+      return {
+        id: String(entry.seq),
+        role: 'calls',
+        column,
+        kind: 'call',
+        key: `by ${actor}`,
+        entry,
+        count,
+        sources,
+      };
+    }),
+  );
+  const exports = reach.exports.map((entry): Member => {
+    const [id, sources] = [String(entry.seq), index.servedBy(entry.seq)];
+    return { id, role: 'export', column, kind: 'export', key: id, entry, count: 1, sources };
+  });
+  const members = [...stored, ...calls, ...exports];
 
   const nodeOf = new Map<string, SpreadNode>();
   const nodes = intoNodes(members).map((group, position) => {
@@ -106,7 +123,8 @@ export function spreadOf(
   const edges = new Map<string, Spread['edges'][number]>();
   for (const { id, sources } of members) {
     const to = nodeOf.get(id);
-    for (const from of sources.map((source) => nodeOf.get(source))) {
+    for (const source of sources) {
+      const from = nodeOf.get(source);
       if (from && to && from.column < to.column) edges.set(from.id + to.id, { from: from.id, to: to.id });
     }
   }

@@ -4,41 +4,50 @@ import { subjectExported } from '../../shared/receipts/purges.ts';
 import { Actors } from '../actors/actors.ts';
 import type { Core } from '../core/core.ts';
 import type { Write } from '../core/handler.ts';
-import type { ReceiptIndex } from '../ledger/contract.ts';
+import { Pace } from '../core/pace.ts';
 import { Memories } from '../memories/memories.ts';
 import { type Memory, statusOf } from '../memories/memory.ts';
 import { Spaces } from '../spaces/spaces.ts';
-import { Plans } from './plans.ts';
-import { reachOf, recipientsOf, recipientViews } from './reach.ts';
+import { type Evaluation, Plans } from './plans.ts';
+import { Reach, recipientViews } from './reach.ts';
+
+const itemsOf = ({ selection }: Evaluation) => selection.destroy.concat(selection.stay);
 
 /** Gives a subject the memories that erasing it would take, and those that a hold would keep. */
 export class SubjectExports {
-  readonly #index: ReceiptIndex;
   readonly #plans: Plans;
   readonly #memories: Memories;
   readonly #actors: Actors;
   readonly #spaces: Spaces;
 
-  constructor(core: Core) {
-    this.#index = core.ledger.index;
+  constructor(private readonly core: Core) {
     this.#plans = core.use(Plans);
     this.#memories = core.use(Memories);
     this.#actors = core.use(Actors);
     this.#spaces = core.use(Spaces);
   }
 
-  async make(write: Write, scope: { subject: string; space?: string }): Promise<SubjectExport> {
-    const recent = await this.#plans.evaluate(scope, Choices.parse({}));
+  make(write: Write, scope: { subject: string; space?: string }): Promise<SubjectExport> {
+    return this.core.jobs.run("Exporting a subject's memories", (job) =>
+      this.#make(write, scope, new Pace(job)),
+    );
+  }
+
+  async #make(write: Write, scope: { subject: string; space?: string }, pace: Pace): Promise<SubjectExport> {
+    const recent = await this.#plans.evaluate(scope, Choices.parse({}), pace);
+    pace.job?.step('Finding who was served');
+    const reach = await new Reach(this.core.ledger).follow(itemsOf(recent), pace);
     return write(async (tx) => {
-      const { selection, conditions } = await this.#plans.refresh(recent);
-      const items = [...selection.destroy, ...selection.stay];
+      const present = await this.#plans.refresh(recent, pace);
+      const items = itemsOf(present);
+      await reach.follow(items, pace);
+      pace.job?.passPointOfNoReturn();
       const memories = items.flatMap(({ id, why }) => {
         const memory = this.#memories.get(id);
         return memory ? [{ ...this.#view(memory), derived: why === 'derived' }] : [];
       });
-      const recipients = recipientsOf(reachOf(this.#index, items));
       const { seq } = tx.append(subjectExported, {
-        space: conditions.space,
+        space: present.conditions.space,
         served: memories.map(({ id }) => id),
         data: { count: memories.length },
       });
@@ -48,7 +57,7 @@ export class SubjectExports {
         at: instant(tx.at),
         receipt: seq,
         memories,
-        recipients: recipientViews(recipients, (id) => this.#actors.ref(id)),
+        recipients: recipientViews(reach.recipients(), (id) => this.#actors.ref(id)),
       };
     });
   }

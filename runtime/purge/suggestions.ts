@@ -1,14 +1,14 @@
-import { groupBy } from '../../shared/group-by.ts';
 import { memoryWritten } from '../../shared/receipts/memories.ts';
 import { isReceipt, type Receipt } from '../../shared/receipts/receipt.ts';
 import { summaryWritten, taskChanged, taskOpened, turnRecorded } from '../../shared/receipts/tasks.ts';
 import type { Core } from '../core/core.ts';
-import type { Entry, Ledger } from '../ledger/contract.ts';
+import type { Pace } from '../core/pace.ts';
+import type { Ledger } from '../ledger/contract.ts';
 import type { Listed } from './closure.ts';
 import { LookAlikes } from './look-alikes.ts';
 import type { Evaluation, Plan } from './plans.ts';
-import { reachOf } from './reach.ts';
-import { distinct, Selector } from './selection.ts';
+import type { Reach, Run } from './reach.ts';
+import { Selector } from './selection.ts';
 
 /** How long after a call outside any session an agent's writes are put down to it. */
 const SESSIONLESS_MS = 60 * 60 * 1000;
@@ -33,49 +33,55 @@ export class Suggestions {
     this.#lookAlikes = core.use(LookAlikes);
   }
 
-  async for(evaluation: Evaluation): Promise<Plan['suggested']> {
+  async for(evaluation: Evaluation, reach: Reach, pace: Pace): Promise<Plan['suggested']> {
     const { destroy, stay } = evaluation.selection;
-    const listed = new Set([...destroy, ...stay].map(({ id }) => id));
-    const unlisted = (items: readonly Listed[]) => {
-      const fresh = distinct(items).filter(({ id, seqs }) => seqs.length > 0 && !listed.has(id));
-      for (const { id } of fresh) listed.add(id);
-      return fresh.map((item) => this.#selector.withHold(item));
-    };
+    const listed = new Set<string>();
+    await pace.each(destroy.concat(stay), ({ id }) => listed.add(id));
+    const offer = (items: readonly Listed[], evenIfListed = false) =>
+      pace.collect(items, (item) => {
+        if (item.seqs.length === 0 || (listed.has(item.id) && !evenIfListed)) return undefined;
+        listed.add(item.id);
+        return this.#selector.withHold(item);
+      });
     // A masked secret must be replaced whether or not its item is purged, so each of them is listed.
-    const masked = this.#selector
-      .listed(evaluation.findings.masked, 'masked')
-      .filter(({ seqs }) => seqs.length > 0);
-    for (const { id } of masked) listed.add(id);
-    return {
-      masked: masked.map((item) => this.#selector.withHold(item)),
-      alike: unlisted(await this.#lookAlikes.of(evaluation, listed)),
-      after: unlisted(await this.#writtenAfter(reachOf(this.#ledger.index, destroy).calls)),
-    };
+    const masked = await offer(await this.#selector.listed(evaluation.findings.masked, 'masked', pace), true);
+    pace.job?.step('Finding look-alikes');
+    const alike = await offer(await this.#lookAlikes.of(evaluation, listed, pace));
+    pace.job?.step('Finding what was written afterwards');
+    return { masked, alike, after: await offer(await this.#writtenAfter(reach.runs, pace)) };
   }
 
   /** The memories that each agent wrote once it had been served, and then its own words in its session. */
-  async #writtenAfter(calls: readonly Entry[]): Promise<Listed[]> {
-    const written = this.#following(calls, memoryWritten.type);
-    const inSession = IN_SESSION.flatMap(({ type }) => this.#following(calls, type).slice(0, MOST_READ));
-    for await (const receipts of this.#ledger.scan(inSession)) {
-      written.push(...receipts.filter(isOwnWords).map(({ header }) => header.seq));
+  async #writtenAfter(runs: readonly Run[], pace: Pace): Promise<Listed[]> {
+    const written = await this.#following(runs, memoryWritten.type, Number.POSITIVE_INFINITY, pace);
+    for (const [done, { type }] of IN_SESSION.entries()) {
+      pace.job?.progress(done + 1, IN_SESSION.length + 1);
+      for await (const receipts of this.#ledger.scan(await this.#following(runs, type, MOST_READ, pace)))
+        written.push(...receipts.filter(isOwnWords).map(({ header }) => header.seq));
     }
-    return this.#selector.listed(written, 'after');
+    return this.#selector.listed(written, 'after', pace);
   }
 
-  #following(calls: readonly Entry[], type: string): number[] {
-    const runs = groupBy(calls, ({ actor, space, session }) => `${actor} ${space} ${session}`);
-    return [...runs.values()]
-      .flatMap((run) => {
-        const [{ actor, space, session, seq }] = run;
-        const seqs = this.#ledger.index.select({ types: [type], actor, space, session, after: seq });
-        return session ? seqs : seqs.filter((one) => this.#soonAfter(run, one));
-      })
-      .sort((a, b) => a - b);
+  /** The first `most` receipts of a type that follow the runs. */
+  async #following(runs: readonly Run[], type: string, most: number, pace: Pace): Promise<number[]> {
+    const found: number[] = [];
+    const trim = () => found.sort((a, b) => a - b).splice(most);
+    await pace.each(runs, ({ first: { actor, space, session, seq }, calls }) => {
+      const seqs = this.#ledger.index.select({ types: [type], actor, space, session, after: seq });
+      for (const one of session ? seqs : this.#soonAfter(calls, seqs)) found.push(one);
+      if (found.length > 2 * most) trim();
+    });
+    trim();
+    return found;
   }
 
-  #soonAfter(calls: readonly Entry[], seq: number): boolean {
-    const call = calls.findLast((one) => one.seq < seq);
-    return call !== undefined && (this.#ledger.index.entry(seq)?.at ?? 0) - call.at <= SESSIONLESS_MS;
+  /** Both lists are in order, and the first call comes before all of `seqs`. */
+  #soonAfter(calls: readonly number[], seqs: readonly number[]): number[] {
+    const timeOf = (seq = 0) => this.#ledger.index.entry(seq)?.at ?? 0;
+    let last = 0;
+    return seqs.filter((seq) => {
+      while ((calls[last + 1] ?? seq) < seq) last += 1;
+      return timeOf(seq) - timeOf(calls[last]) <= SESSIONLESS_MS;
+    });
   }
 }

@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import type { JobControl } from '../core/jobs.ts';
 import type { Ledger } from '../ledger/contract.ts';
 import { KEY_BYTES, slotAt, slotPaths } from '../ledger/slot-format.ts';
 
@@ -10,10 +11,12 @@ export async function survivingKeys(
   ledger: Ledger,
   dataDir: string,
   seqs: readonly number[],
+  job?: JobControl,
 ): Promise<number> {
   const slots: number[] = [];
   for await (const receipts of ledger.scan(seqs)) {
     slots.push(...receipts.flatMap(({ header }) => header.sealed?.slot ?? []));
+    job?.progress(slots.length, seqs.length);
   }
   const files = await Promise.all(slotPaths(dataDir).map((path) => readFile(path)));
   const survives = (slot: number) =>

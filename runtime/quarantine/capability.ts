@@ -6,44 +6,49 @@ import { quarantineLifted, quarantineStarted } from '../../shared/receipts/quara
 import { isReceipt } from '../../shared/receipts/receipt.ts';
 import { Actors } from '../actors/actors.ts';
 import type { Core } from '../core/core.ts';
-import { type Capability, handle } from '../core/handler.ts';
+import { type Capability, handle, type Write } from '../core/handler.ts';
+import { Pace } from '../core/pace.ts';
 import { withMaskedReason } from '../gate/secrets.ts';
 import { onlySpaceOf } from '../purge/items.ts';
 import { Plans } from '../purge/plans.ts';
 import { servable } from '../purge/previews.ts';
-import { Purges } from '../purge/purges.ts';
+import { SafeReason } from '../purge/safe-reason.ts';
 import { Quarantines } from './quarantines.ts';
 
 export default function quarantineCapability(core: Core): Capability {
   const { ledger } = core;
   const quarantines = core.use(Quarantines);
   const plans = core.use(Plans);
-  const purges = core.use(Purges);
   const actors = core.use(Actors);
 
   const remaining = (id: string) =>
     (quarantines.open.get(id) ?? []).filter((item) => ledger.index.creator(item)?.body === 'sealed').length;
 
+  async function start(answer: Write, plan: string, typed: string | undefined, pace: Pace) {
+    const reason = typed === undefined ? undefined : new SafeReason(core, typed);
+    await reason?.for(plans.require(plan), pace);
+    const recent = await plans.refresh(plans.require(plan), pace);
+    return answer(async (tx) => {
+      // Unlike a purge, it takes what has come since the preview: it is urgent, and can be undone.
+      const present = await plans.refresh(recent, pace);
+      const items = servable(present);
+      if (items.length === 0) {
+        const detail = 'plan: it takes no memory, task or turn, so there is nothing to withdraw.';
+        throw new Problem(422, 'nothing-to-quarantine', detail, { field: 'plan' });
+      }
+      const body = reason && { reason: await reason.for(present, pace) };
+      pace.job?.passPointOfNoReturn();
+      const data = { ids: items.map((item) => item.id) };
+      const { id, seq } = tx.append(quarantineStarted, { space: onlySpaceOf(items), data, body });
+      return { id, receipt: seq, count: items.length };
+    });
+  }
+
   return {
     handlers: [
-      handle(startQuarantine, async ({ plan, reason }, { answer }) => {
-        const recent = await plans.refresh(plans.require(plan));
-        return answer(async (tx) => {
-          // Unlike a purge, it takes what has come since the preview: it is urgent, and can be undone.
-          const present = await plans.refresh(recent);
-          const items = servable(present);
-          if (items.length === 0) {
-            const detail = 'plan: it takes no memory, task or turn, so there is nothing to withdraw.';
-            throw new Problem(422, 'nothing-to-quarantine', detail, { field: 'plan' });
-          }
-          const { id, seq } = tx.append(quarantineStarted, {
-            space: onlySpaceOf(items),
-            data: { ids: items.map((item) => item.id) },
-            body: reason === undefined ? undefined : { reason: await purges.safeReason(reason, present) },
-          });
-          return { id, receipt: seq, count: items.length };
-        });
-      }),
+      handle(startQuarantine, ({ plan, reason }, { answer }) =>
+        core.jobs.run('Starting a quarantine', (job) => start(answer, plan, reason, new Pace(job))),
+      ),
       handle(listQuarantines, async (paging) => {
         const ids = [...quarantines.open.keys()].filter((id) => remaining(id) > 0).reverse();
         const page = paginate(ids, paging, seqOf);

@@ -1,8 +1,12 @@
 import { withRoom } from './columns.ts';
+import { Postings } from './postings.ts';
 import type { QueryTerms } from './terms.ts';
 
+/** A posting is a document's number, and in its low bits how often the term is in it. */
 const COUNT_BITS = 6;
 const MOST_REPEATS = 2 ** COUNT_BITS - 1;
+/** V8 copies a shorter substring. From this length it points into the whole text, and keeps all that in RAM. */
+const SHORTEST_SLICE = 13;
 
 export interface Bm25Options {
   /** How slowly repeats of a term stop counting. */
@@ -11,53 +15,46 @@ export interface Bm25Options {
   readonly b: number;
 }
 
-/** The documents that hold one term, newest first, and what it adds to the score of each. */
 export interface TermMatches {
   readonly term: string;
   readonly weight: number;
-  readonly documents: Uint32Array;
-  readonly shares: Float32Array;
+  /** How many documents hold it. */
+  readonly documents: number;
+  /** What it adds to a document's score. */
+  shareOf(document: number): number;
 }
 
+/** They last until the index changes. */
 export interface Matches {
   /** By document number; 0 where no term matches. */
   readonly scores: Float32Array;
   readonly terms: readonly TermMatches[];
 }
 
-/** What a term adds to a document's score. */
-export function shareOf({ documents, shares }: TermMatches, document: number): number {
-  let [low, high] = [0, documents.length];
+function countIn(postings: Uint32Array, document: number): number {
+  let [low, high] = [0, postings.length];
   while (low < high) {
     const middle = (low + high) >>> 1;
-    if ((documents[middle] ?? 0) > document) low = middle + 1;
+    if ((postings[middle] ?? 0) >>> COUNT_BITS < document) low = middle + 1;
     else high = middle;
   }
-  return documents[low] === document ? (shares[low] ?? 0) : 0;
+  const posting = postings[low] ?? 0;
+  return posting >>> COUNT_BITS === document ? posting & MOST_REPEATS : 0;
 }
 
-/**
- * A BM25 index over documents that it numbers from 0; a number is never used twice. Each term leads to a
- * chain of postings, newest first, at eight bytes a posting.
- */
+/** A BM25 index over documents that it numbers from 0; a number is never used twice. */
 export class Bm25 {
-  /** Each term's place in `#heads`, which has its newest posting. */
+  /** Each term's place: the number of its list of postings, oldest first. */
   readonly #terms = new Map<string, number>();
-  #heads = new Uint32Array(0);
-  #placed = 0;
-  /**
-   * Two numbers for each, side by side to spare a cache miss: a document's number with the term's count in it,
-   * and where the next posting of the chain starts. Posting 0 ends every chain.
-   */
-  #postings = new Uint32Array(0);
-  #used = 2;
-  /** The first posting of the document that is being added. */
-  #first = 2;
+  readonly #postings = new Postings();
+  /** By place, for the document that is being added; otherwise all 0. */
+  #repeats = new Uint8Array(0);
   /** 0 for a removed document. */
   #lengths = new Uint32Array(0);
   #numbered = 0;
   #live = 0;
   #totalLength = 0;
+  #hasRemoved = false;
 
   constructor(private readonly options: Bm25Options = { k1: 1.2, b: 0.75 }) {}
 
@@ -85,10 +82,14 @@ export class Bm25 {
     this.#lengths[document] = length;
     this.#totalLength += length;
     this.#live += 1;
-    this.#postings = withRoom(this.#postings, this.#used + 2 * (terms.length + labels.length));
-    this.#first = this.#used;
-    for (const term of terms) this.#post(term, document);
-    for (const label of labels) this.#post(this.placeOf(label), document);
+    const places = labels.length > 0 ? [...terms, ...labels.map((label) => this.placeOf(label))] : terms;
+    const repeats = this.#repeats;
+    for (const place of places) repeats[place] = Math.min(MOST_REPEATS, (repeats[place] ?? 0) + 1);
+    for (const place of places) {
+      const count = repeats[place];
+      if (count) this.#postings.push(place, (document << COUNT_BITS) | count);
+      repeats[place] = 0;
+    }
     return document;
   }
 
@@ -99,26 +100,17 @@ export class Bm25 {
     this.#lengths[document] = 0;
     this.#totalLength -= length;
     this.#live -= 1;
+    this.#hasRemoved = true;
   }
 
-  /** Wipes removed documents' postings of these terms, and each term that only they had. */
-  sweep(terms: Iterable<string> = this.#terms.keys()): void {
-    for (const term of terms) {
-      const place = this.#terms.get(term);
-      if (place === undefined) continue;
-      let last = 0;
-      for (let posting = this.#headOf(term); posting !== 0; ) {
-        const next = this.#postings[posting + 1] ?? 0;
-        this.#postings[posting + 1] = 0;
-        if (this.#lengths[this.#documentOf(posting)]) {
-          this.#postings[last + 1] = posting;
-          last = posting;
-        } else this.#postings[posting] = 0;
-        posting = next;
-      }
-      // Posting 0 stood in for the head while the chain was linked again.
-      this.#heads[place] = last && (this.#postings[1] ?? 0);
-      if (last === 0) this.#terms.delete(term);
+  /** Wipes removed documents' postings, and each term that only they had. */
+  sweep(): void {
+    if (!this.#hasRemoved) return;
+    this.#hasRemoved = false;
+    const lengths = this.#lengths;
+    const isLive = (posting: number) => lengths[posting >>> COUNT_BITS] !== 0;
+    for (const [term, place] of this.#terms) {
+      if (this.#postings.retain(place, isLive) === 0) this.#terms.delete(term);
     }
   }
 
@@ -129,75 +121,56 @@ export class Bm25 {
 
   /** The documents that have a term or label, newest first. */
   *documentsWith(term: string): Generator<number> {
-    for (let posting = this.#headOf(term); posting !== 0; posting = this.#postings[posting + 1] ?? 0) {
-      if (this.#lengths[this.#documentOf(posting)]) yield this.#documentOf(posting);
+    const postings = this.#postingsOf(term);
+    for (let at = postings.length - 1; at >= 0; at--) {
+      const document = (postings[at] ?? 0) >>> COUNT_BITS;
+      if (this.#lengths[document]) yield document;
     }
   }
 
   match(query: QueryTerms): Matches {
-    const { k1, b } = this.options;
     const scores = new Float32Array(this.#numbered);
-    const terms: TermMatches[] = [];
-    const scratch = new Uint32Array(this.#live);
-    const perLength = (k1 * b * this.#live) / this.#totalLength;
-    const lengths = this.#lengths;
-    for (const [term, weight] of query) {
-      const found = this.#collect(term, scratch);
-      if (found === 0) continue;
-      const rarity = weight * (k1 + 1) * Math.log(1 + (this.#live - found + 0.5) / (found + 0.5));
-      const documents = new Uint32Array(found);
-      const shares = new Float32Array(found);
-      for (let index = 0; index < found; index++) {
-        const match = scratch[index] ?? 0;
-        const document = match >>> COUNT_BITS;
-        const count = match & MOST_REPEATS;
-        const share = (rarity * count) / (count + k1 * (1 - b) + perLength * (lengths[document] ?? 0));
-        documents[index] = document;
-        shares[index] = share;
-        scores[document] = (scores[document] ?? 0) + share;
-      }
-      terms.push({ term, weight, documents, shares });
-    }
+    const terms = [...query].flatMap(([term, weight]) => this.#score(term, weight, scores) ?? []);
     return { scores, terms };
   }
 
-  #collect(term: string, into: Uint32Array): number {
-    const [postings, lengths] = [this.#postings, this.#lengths];
-    let found = 0;
-    for (let posting = this.#headOf(term); posting !== 0; posting = postings[posting + 1] ?? 0) {
-      const match = postings[posting] ?? 0;
-      if (lengths[match >>> COUNT_BITS]) into[found++] = match;
+  /** Adds what one term gives each document to `scores`. */
+  #score(term: string, weight: number, scores: Float32Array): TermMatches | undefined {
+    const { k1, b } = this.options;
+    const postings = this.#postingsOf(term);
+    const lengths = this.#lengths;
+    const documents = this.#liveAmong(postings);
+    if (documents === 0) return undefined;
+    const rarity = weight * (k1 + 1) * Math.log(1 + (this.#live - documents + 0.5) / (documents + 0.5));
+    const perLength = (k1 * b * this.#live) / this.#totalLength;
+    const share = (count: number, length = 0) =>
+      length === 0 ? 0 : (rarity * count) / (count + k1 * (1 - b) + perLength * length);
+    for (let at = 0; at < postings.length; at++) {
+      const posting = postings[at] ?? 0;
+      const document = posting >>> COUNT_BITS;
+      scores[document] = (scores[document] ?? 0) + share(posting & MOST_REPEATS, lengths[document]);
     }
-    return found;
+    const shareOf = (document: number) => share(countIn(postings, document), lengths[document]);
+    return { term, weight, documents, shareOf };
   }
 
-  #documentOf(posting: number): number {
-    return (this.#postings[posting] ?? 0) >>> COUNT_BITS;
+  #liveAmong(postings: Uint32Array): number {
+    if (!this.#hasRemoved) return postings.length;
+    const lengths = this.#lengths;
+    let live = 0;
+    for (let at = 0; at < postings.length; at++) if (lengths[(postings[at] ?? 0) >>> COUNT_BITS]) live++;
+    return live;
   }
 
-  #headOf(term: string): number {
+  #postingsOf(term: string): Uint32Array {
     const place = this.#terms.get(term);
-    return place === undefined ? 0 : (this.#heads[place] ?? 0);
+    return place === undefined ? new Uint32Array(0) : this.#postings.of(place);
   }
 
   #place(term: string): number {
-    // The key is copied, since a substring would keep the whole text that it was cut from in RAM.
-    this.#terms.set(structuredClone(term), this.#placed);
-    this.#heads = withRoom(this.#heads, this.#placed + 1);
-    return this.#placed++;
-  }
-
-  #post(place: number, document: number): void {
-    const head = this.#heads[place] ?? 0;
-    if (head >= this.#first) {
-      const match = this.#postings[head] ?? 0;
-      if ((match & MOST_REPEATS) < MOST_REPEATS) this.#postings[head] = match + 1;
-      return;
-    }
-    const posting = this.#used;
-    this.#used += 2;
-    this.#postings[posting] = (document << COUNT_BITS) | 1;
-    this.#postings[posting + 1] = head;
-    this.#heads[place] = posting;
+    const place = this.#postings.create();
+    this.#terms.set(term.length < SHORTEST_SLICE ? term : structuredClone(term), place);
+    this.#repeats = withRoom(this.#repeats, place + 1);
+    return place;
   }
 }

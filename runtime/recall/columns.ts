@@ -1,4 +1,4 @@
-type Column = Uint32Array | Int32Array | Float32Array | Int8Array;
+type Column = Uint32Array | Int32Array | Float32Array | Int8Array | Uint8Array;
 
 /** The same column, or a longer copy of it, with room for `length` values. */
 export function withRoom<T extends Column>(column: T, length: number): T {

@@ -1,6 +1,6 @@
 import { inService, type Memory } from '../memories/memory.ts';
 import { Best } from './best.ts';
-import { type Matches, shareOf } from './bm25.ts';
+import type { Matches } from './bm25.ts';
 import { literalScorer } from './query.ts';
 import { allows, type Search, uses } from './search.ts';
 import type { Entry } from './space-index.ts';
@@ -98,7 +98,7 @@ export class Evidence {
     if (isStrong && weight >= whole / 2) return true;
     if (similarity !== undefined && similarity < SIMILARITY.none) return false;
     const telling = matched.filter(({ term }) => !SMALL_NUMBER.test(term));
-    const rare = telling.filter(({ documents }) => documents.length <= Math.max(3, index.words.size / 10));
+    const rare = telling.filter(({ documents }) => documents <= Math.max(3, index.words.size / 10));
     return rare.length >= 2 || (isStrong && (rare.length > 0 || telling.length >= 2));
   }
 
@@ -150,7 +150,7 @@ export class Evidence {
     this.#shares.set(entry, shares);
     if (this.words(entry) === 0) return shares;
     this.#matches.terms.forEach((term, place) => {
-      const share = shareOf(term, entry.document);
+      const share = term.shareOf(entry.document);
       if (share > 0) shares.set(place, share);
     });
     return shares;

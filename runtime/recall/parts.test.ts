@@ -84,9 +84,10 @@ test('a purge leaves no word, subject or task type of any version of a memory in
   const versions = contents.map((content) => ({ content }));
   const memory = { kind: 'rule', versions, current: versions[0] };
   const other = { content: { text: 'shared' } };
-  const index = new SpaceIndex([memory, { kind: 'fact', versions: [other], current: other }]);
+  const index = new SpaceIndex([memory, { kind: 'fact', versions: [other], current: other }]).settle();
   memory.current = versions[1];
   index.update(memory);
+  index.settle();
   const held = () =>
     ['quokka', 'wombat', 'ada', 'subject ada', 'taskType audit', 'share'].filter((term) =>
       index.words.holds(term),

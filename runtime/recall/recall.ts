@@ -36,14 +36,23 @@ export class Recall {
     });
   }
 
+  /** A query to search for by its words alone. */
+  read(text: string): PreparedQuery {
+    return readQuery(text, this.#now());
+  }
+
+  /** Brings a space's index up to date in slices. Otherwise its next search does so at once. */
+  indexed(space: string): Promise<void> {
+    return this.#indexOf(space).catchUp();
+  }
+
   /** The slow half of a search. Call it outside the queue, with the space if it is known by then. */
   async prepare(text: string, space?: string): Promise<PreparedQuery> {
-    const query = readQuery(text, this.#now());
+    if (space !== undefined) await this.indexed(space);
+    const query = this.read(text);
     if (!this.#meaning.ready) return query;
-    const topic = topicOf(
-      query.text,
-      (words) => space !== undefined && this.#indexOf(space).isSubject(words),
-    );
+    const index = space === undefined ? undefined : this.#indexOf(space);
+    const topic = topicOf(query.text, (words) => index?.isSubject(words) ?? false);
     const [vector] = (await this.#meaning.embed([topic], 'query')) ?? [];
     return { ...query, vector };
   }
@@ -54,7 +63,7 @@ export class Recall {
       ...options,
       space,
       query,
-      index: this.#indexOf(space),
+      index: this.#indexOf(space).settle(),
       meaning: this.#meaning,
       now: this.#now(),
     });

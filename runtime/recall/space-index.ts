@@ -1,4 +1,5 @@
 import { fold } from '../../shared/text.ts';
+import { Pace } from '../core/pace.ts';
 import { inService, type Memory, type Version } from '../memories/memory.ts';
 import { Bm25 } from './bm25.ts';
 import { termNumberer, termsOf } from './terms.ts';
@@ -49,19 +50,40 @@ export function searchableText(version: Version): string {
   return [text, ...extras].join('\n');
 }
 
-/** The words of one space's memories, and the order of its sessions. */
+/** From this many memories, a table of their words repays its making. */
+const BULK = 500;
+
+/** The words of one space's memories, and the order of its sessions. Changes wait in a backlog until it is read. */
 export class SpaceIndex {
   readonly words = new Bm25({ k1: 1, b: 0.3 });
   /** By document number. */
   readonly served: (Entry | undefined)[] = [];
   readonly #entries = new Map<Memory, Entry>();
-  readonly #toSweep = new Set<string>();
   readonly #lastOfSession = new Map<string, Entry>();
+  readonly #backlog: Set<Memory>;
+  /** While a long backlog is worked off. It holds words, and their places. */
+  #placesOf: ((text: string) => number[]) | undefined;
+  #catchingUp: Promise<void> | undefined;
 
   /** `memories` come oldest first. */
   constructor(memories: Iterable<Memory>) {
-    const placesOf = termNumberer((term) => this.words.placeOf(term));
-    for (const memory of memories) this.#update(memory, placesOf);
+    this.#backlog = new Set(memories);
+  }
+
+  /** Works off the backlog in slices, between which other requests run. */
+  catchUp(): Promise<void> {
+    this.#catchingUp ??= new Pace()
+      .each(this.#backlog, (memory) => this.#index(memory))
+      .finally(() => {
+        this.#catchingUp = undefined;
+      });
+    return this.#catchingUp;
+  }
+
+  /** Works off the backlog at once. The index is true only after this, until the next `update`. */
+  settle(): this {
+    for (const memory of this.#backlog) this.#index(memory);
+    return this;
   }
 
   entryOf(memory: Memory): Entry | undefined {
@@ -74,31 +96,16 @@ export class SpaceIndex {
   }
 
   update(memory: Memory): void {
-    this.#update(memory, (text) => termsOf(text).map((term) => this.words.placeOf(term)));
-  }
-
-  #update(memory: Memory, placesOf: (text: string) => number[]): void {
-    const entry = this.#entries.get(memory) ?? this.#append(memory);
-    const version = inService(memory);
-    if (version === entry.version) return;
-    this.#withdraw(entry);
-    if (!version) return;
-    entry.version = version;
-    entry.time = timeOf(version);
-    entry.document = this.words.addPlaced(placesOf(searchableText(version)), labelsOf(memory, version));
-    this.served[entry.document] = entry;
+    this.#backlog.add(memory);
   }
 
   /** Follow the last removal of a purge with `sweep`. */
   remove(memory: Memory): void {
+    this.#backlog.delete(memory);
     const entry = this.#entries.get(memory);
     if (!entry) return;
     this.#withdraw(entry);
     this.#entries.delete(memory);
-    for (const version of memory.versions) {
-      for (const term of [...termsOf(searchableText(version)), ...labelsOf(memory, version)])
-        this.#toSweep.add(term);
-    }
     const { previous, next } = entry;
     if (previous) previous.next = next;
     if (next) next.previous = previous;
@@ -110,8 +117,27 @@ export class SpaceIndex {
 
   /** Leaves nothing of the removed memories, in any of their versions. */
   sweep(): void {
-    this.words.sweep(this.#toSweep);
-    this.#toSweep.clear();
+    this.words.sweep();
+    this.#placesOf = undefined;
+  }
+
+  #index(memory: Memory): void {
+    if (this.#backlog.size >= BULK) this.#placesOf ??= termNumberer((term) => this.words.placeOf(term));
+    const placesOf = this.#placesOf;
+    this.#backlog.delete(memory);
+    if (this.#backlog.size === 0) this.#placesOf = undefined;
+    const entry = this.#entries.get(memory) ?? this.#append(memory);
+    const version = inService(memory);
+    if (version === entry.version) return;
+    this.#withdraw(entry);
+    if (!version) return;
+    const [text, labels] = [searchableText(version), labelsOf(memory, version)];
+    entry.version = version;
+    entry.time = timeOf(version);
+    entry.document = placesOf
+      ? this.words.addPlaced(placesOf(text), labels)
+      : this.words.add(termsOf(text), labels);
+    this.served[entry.document] = entry;
   }
 
   #append(memory: Memory): Entry {

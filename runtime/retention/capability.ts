@@ -3,6 +3,7 @@ import { Problem } from '../../shared/problem.ts';
 import type { Core } from '../core/core.ts';
 import { type Capability, handle } from '../core/handler.ts';
 import { logFault } from '../core/log.ts';
+import { Pace } from '../core/pace.ts';
 import { Settings } from '../core/settings.ts';
 import { ItemViews } from '../purge/views.ts';
 import { Spaces } from '../spaces/spaces.ts';
@@ -44,16 +45,16 @@ export default function retentionCapability(core: Core): Capability {
       handle(previewRetention, async ({ id, rules: draft, ...paging }, { actor }) => {
         const space = spaces.require(actor, id);
         const rules = draft ?? retention.rules(space);
-        const { archive, purge, pinned, held, quarantined } = expiry.judge(
-          expiry.candidates(space, rules),
-          rules,
-        );
-        const purged = new Set(purge.map((item) => item.id));
-        const page = await views.page([...purge, ...archive], paging);
+        const pace = new Pace();
+        const candidates = await expiry.candidates(space, rules, pace);
+        const { archive, purge, pinned, held, quarantined } = await expiry.judge(candidates, rules, pace);
+        const page = await views.page(purge.concat(archive), paging);
+        const first = Number(paging.cursor ?? 0);
         return {
           ...page,
           items: page.items.map(
-            (item) => ({ ...item, fate: purged.has(item.id) ? 'purge' : 'archive' }) as const,
+            (item, position) =>
+              ({ ...item, fate: first + position < purge.length ? 'purge' : 'archive' }) as const,
           ),
           archive: archive.length,
           purge: purge.length,

@@ -1,13 +1,15 @@
 import type { RetainedKind, RetentionRule } from '../../shared/api/retention.ts';
 import type { ItemClass } from '../../shared/receipts/receipt.ts';
 import type { Core } from '../core/core.ts';
+import type { Pace } from '../core/pace.ts';
 import { Holds } from '../holds/holds.ts';
-import type { ReceiptIndex } from '../ledger/contract.ts';
+import type { Ledger, ReceiptIndex } from '../ledger/contract.ts';
 import { Memories } from '../memories/memories.ts';
 import { statusOf } from '../memories/memory.ts';
 import type { Listed } from '../purge/closure.ts';
 import { classOf, typesOf } from '../purge/items.ts';
 import { Selector } from '../purge/selection.ts';
+import { selectInWindows } from '../purge/windows.ts';
 import { Quarantines } from '../quarantine/quarantines.ts';
 
 const DAY = 24 * 60 * 60 * 1000;
@@ -25,6 +27,7 @@ const KINDS: Partial<Record<ItemClass, RetainedKind>> = {
 
 /** Says what retention rules make of items. Each item is judged by its own age, so nothing cascades. */
 export class Expiry {
+  readonly #ledger: Ledger;
   readonly #index: ReceiptIndex;
   readonly #now: () => number;
   readonly #memories: Memories;
@@ -33,6 +36,7 @@ export class Expiry {
   readonly #selector: Selector;
 
   constructor(core: Core) {
+    this.#ledger = core.ledger;
     this.#index = core.ledger.index;
     this.#now = core.now;
     this.#memories = core.use(Memories);
@@ -42,25 +46,29 @@ export class Expiry {
   }
 
   /** Receipts that are old enough for their items to be worth judging. */
-  candidates(space: string, rules: readonly RetentionRule[]): number[] {
-    return rules.flatMap(({ kind, archiveAfterDays, purgeAfterDays }) => {
+  async candidates(space: string, rules: readonly RetentionRule[], pace: Pace): Promise<number[]> {
+    const seqs: number[] = [];
+    for (const { kind, archiveAfterDays, purgeAfterDays } of rules) {
       const to = this.#now() - DAY * (archiveAfterDays ?? purgeAfterDays ?? Number.POSITIVE_INFINITY);
-      const memories = [...this.#memories.inSpace(space)].filter((memory) => memory.kind === kind);
+      await pace.each(this.#memories.inSpace(space), (memory) => {
+        const [first] = memory.versions;
+        if (memory.kind === kind && first.at <= to) seqs.push(first.seq);
+      });
       const types = typesOf((item) => KINDS[item] === kind);
-      const stored = types.length > 0 ? this.#index.select({ types, space, to }) : [];
-      return [
-        ...memories.flatMap(({ versions: [first] }) => (first.at <= to ? [first.seq] : [])),
-        ...stored.filter((seq) => this.#index.entry(seq)?.body === 'sealed'),
-      ];
-    });
+      if (types.length === 0) continue;
+      const filter = { types, space, to, after: 0, before: this.#ledger.size + 1 };
+      for await (const stored of selectInWindows(this.#index, filter, pace))
+        await pace.each(stored, (seq) => this.#index.entry(seq)?.body === 'sealed' && seqs.push(seq));
+    }
+    return seqs;
   }
 
-  judge(candidates: readonly number[], rules: readonly RetentionRule[]): Verdicts {
+  async judge(candidates: readonly number[], rules: readonly RetentionRule[], pace: Pace): Promise<Verdicts> {
     const verdicts: Verdicts = { archive: [], purge: [], pinned: [], held: [], quarantined: [] };
-    for (const item of this.#selector.listed(candidates, 'expired')) {
+    await pace.each(await this.#selector.listed(candidates, 'expired', pace), (item) => {
       const fate = item.seqs.length > 0 ? this.#fate(item, rules) : undefined;
       if (fate) verdicts[fate].push(item);
-    }
+    });
     return verdicts;
   }
 

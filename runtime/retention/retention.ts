@@ -2,18 +2,22 @@ import { type RetentionRule, RetentionRules, type RetentionRun } from '../../sha
 import { memoryArchived } from '../../shared/receipts/memories.ts';
 import type { Core } from '../core/core.ts';
 import type { JobControl } from '../core/jobs.ts';
+import { Pace } from '../core/pace.ts';
 import { type Setting, Settings } from '../core/settings.ts';
 import type { Origin, Transaction } from '../ledger/contract.ts';
 import { Memories } from '../memories/memories.ts';
 import { shown } from '../memories/memory.ts';
+import { Reach } from '../purge/reach.ts';
 import { recordPurge } from '../purge/record.ts';
 import { Selector } from '../purge/selection.ts';
-import { Expiry } from './expiry.ts';
+import { Expiry, type Verdicts } from './expiry.ts';
 
 export const retentionSetting: Setting<RetentionRule[]> = { key: 'retention.rules', schema: RetentionRules };
 
+type Due = Verdicts & { erases: number[]; reach: Reach };
+
 /** Agents' calls get their turn in the queue between batches. */
-const BATCH = 5000;
+const BATCH = 2000;
 
 /** Archives and purges what has expired. */
 export class Retention {
@@ -36,26 +40,35 @@ export class Retention {
   }
 
   apply(space: string, origin: Origin): Promise<RetentionRun> {
-    return this.#core.jobs.run('Applying retention', (control) => this.#inBatches(space, origin, control));
+    return this.#core.jobs.run('Applying retention', (job) => this.#inBatches(space, origin, job));
   }
 
-  async #inBatches(space: string, origin: Origin, control: JobControl): Promise<RetentionRun> {
-    const candidates = this.#expiry.candidates(space, this.rules(space));
+  async #inBatches(space: string, origin: Origin, job: JobControl): Promise<RetentionRun> {
+    const { ledger } = this.#core;
+    // Progress is by batch, and not by the walks within one.
+    const pace = new Pace();
+    const candidates = await this.#expiry.candidates(space, this.rules(space), pace);
     const run: RetentionRun = { archived: 0, purged: 0, purges: [] };
     for (let done = 0; done < candidates.length; done += BATCH) {
-      control.signal.throwIfAborted();
-      control.progress(done, candidates.length);
+      job.signal.throwIfAborted();
+      job.progress(done, candidates.length);
       const batch = candidates.slice(done, done + BATCH);
-      await this.#core.ledger.write({ ...origin, essential: true }, (tx) =>
-        this.#expire(tx, space, batch, run),
-      );
+      const likely = await this.#expiry.judge(batch, this.rules(space), pace);
+      if (likely.archive.length + likely.purge.length === 0) continue;
+      const reach = await new Reach(ledger).follow(likely.purge, pace);
+      await ledger.write({ ...origin, essential: true }, async (tx) => {
+        // Here no pin, hold or change of rules can come between verdict and receipt.
+        const verdicts = await this.#expiry.judge(batch, this.rules(space), pace);
+        const erases = await this.#selector.keysOf(verdicts.purge, pace);
+        await reach.follow(verdicts.purge, pace);
+        this.#expire(tx, space, { ...verdicts, erases, reach }, run);
+      });
     }
     return run;
   }
 
-  /** Judges in the queue, where no pin, hold or change of rules can come between verdict and receipt. */
-  #expire(tx: Transaction, space: string, batch: readonly number[], run: RetentionRun): void {
-    const { archive, purge, held } = this.#expiry.judge(batch, this.rules(space));
+  #expire(tx: Transaction, space: string, due: Due, run: RetentionRun): void {
+    const { archive, purge, held, erases, reach } = due;
     for (const memory of archive.flatMap(({ id }) => this.#memories.get(id) ?? [])) {
       const data = { version: shown(memory).version };
       tx.append(memoryArchived, { target: memory.id, space, trigger: 'retention', data });
@@ -63,8 +76,9 @@ export class Retention {
     run.archived += archive.length;
     if (purge.length === 0) return;
     const stay = held.map((item) => this.#selector.withHold(item));
-    const id = recordPurge(tx, this.#core.ledger.index, {
-      selection: { destroy: purge, stay, erases: this.#selector.keysOf(purge) },
+    const id = recordPurge(tx, {
+      selection: { destroy: purge, stay, erases },
+      reach,
       trigger: 'retention',
       conditions: ['space', 'age'],
       spaces: [space],

@@ -15,8 +15,12 @@ export type EmbeddingStatus = z.infer<typeof EmbeddingStatus>;
 export const Job = z.object({
   id: z.string(),
   label: z.string(),
+  /** The part of the work that `done` and `total` are of, if it has several. */
+  step: z.string().optional(),
   done: z.number(),
   total: z.number().optional(),
+  /** By the caller, now. */
+  cancellable: z.boolean(),
 });
 export type Job = z.infer<typeof Job>;
 
@@ -62,7 +66,7 @@ export const dismissNotice = operation({
   method: 'DELETE',
   path: '/notices/{id}',
   summary: 'Dismiss a notice, by its code',
-  roles: ['owner', 'reviewer', 'operator'],
+  roles: access.people,
   effect: 'read',
   input: ById,
   output: z.object({}),
