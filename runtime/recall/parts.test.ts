@@ -1,5 +1,7 @@
+import { setImmediate } from 'node:timers/promises';
+import { Pace } from '../core/pace.ts';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { Best } from './best.ts';
 import { Bm25 } from './bm25.ts';
 import { closeness, periodsIn } from './dates.ts';
@@ -118,4 +120,30 @@ test('numbering the terms of many texts gives the terms of each', () => {
     expect(numbersOf(text).map((number) => terms[number])).toEqual(termsOf(text));
   });
   fc.assert(property, SEED);
+});
+
+test('an index that is built in slices follows the edits and purges that come between them', async () => {
+  const memoryOf = (text) => {
+    const version = { content: { text } };
+    return { kind: 'fact', versions: [version], current: version };
+  };
+  const memories = Array.from({ length: 600 }, (_, n) => memoryOf(n === 0 ? 'quokka' : `common w${n}`));
+  const [indexed, edited, unindexed] = [memories[0], memories[1], memories[599]];
+  const index = new SpaceIndex(memories);
+  const slices = vi.spyOn(Pace.prototype, 'isDue', 'get').mockReturnValue(true);
+  onTestFinished(() => slices.mockRestore());
+
+  const building = index.catchUp();
+  while (index.words.size < 2) await setImmediate();
+  expect(index.words.size).toBeLessThan(100);
+  for (const purged of [indexed, unindexed]) index.remove(purged);
+  index.sweep();
+  expect(index.words.holds('quokka')).toBe(false);
+  edited.current = { content: { text: 'quokka' } };
+  index.update(edited);
+  await building;
+
+  const holders = (term) => [...index.words.documentsWith(term)].map((document) => index.served[document].memory);
+  expect(['quokka', 'w1', 'w599'].map(holders)).toEqual([[edited], [], []]);
+  expect(holders('common')).toHaveLength(597);
 });
