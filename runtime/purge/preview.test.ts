@@ -279,4 +279,3 @@ describe('a preview', () => {
     await expect(preview({ agent: 'twin' })).rejects.toMatchObject({ status: 400, field: 'scope.agent' });
   });
 });
-

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
-import { Pace } from '../core/pace.ts';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { Pace } from '../core/pace.ts';
 import { Best } from './best.ts';
 import { Bm25 } from './bm25.ts';
 import { closeness, periodsIn } from './dates.ts';
@@ -143,7 +143,8 @@ test('an index that is built in slices follows the edits and purges that come be
   index.update(edited);
   await building;
 
-  const holders = (term) => [...index.words.documentsWith(term)].map((document) => index.served[document].memory);
+  const holders = (term) =>
+    [...index.words.documentsWith(term)].map((document) => index.served[document].memory);
   expect(['quokka', 'w1', 'w599'].map(holders)).toEqual([[edited], [], []]);
   expect(holders('common')).toHaveLength(597);
 });
