@@ -1,0 +1,59 @@
+// What programs can depend on, read from the running product: routes, tools, commands and the codes of problems.
+import { Command } from 'commander';
+
+const adders = import.meta.glob(['../../runtime/cli/commands/*.ts', '!**/*.test.ts'], {
+  eager: true,
+  import: 'default',
+});
+const sources = import.meta.glob(['../../{runtime,shared}/**/*.ts', '!**/*.test.ts'], {
+  eager: true,
+  import: 'default',
+  query: '?raw',
+});
+
+/** Each route as `METHOD /path`, with one schema for its query and body. */
+export async function routesOf(app) {
+  const { paths } = await app.owner.get('/openapi.json');
+  return Object.keys(paths)
+    .sort()
+    .flatMap((path) =>
+      Object.entries(paths[path]).map(([method, operation]) => {
+        const { summary, parameters, requestBody, responses, 'x-roles': roles } = operation;
+        const query = parameters.filter((one) => one.in === 'query');
+        const input = requestBody?.content['application/json'].schema ?? {
+          properties: Object.fromEntries(query.map(({ name, schema }) => [name, schema])),
+          required: query.filter(({ required }) => required).map(({ name }) => name),
+        };
+        const output = responses[200].content['application/json'].schema;
+        return { name: `${method.toUpperCase()} ${path.replace('/v1', '')}`, summary, roles, input, output };
+      }),
+    );
+}
+
+export async function toolsOf(app) {
+  const { client } = await app.mcp((await app.agent()).token);
+  return (await client.listTools()).tools;
+}
+
+/** Each command and subcommand, with the words that lead to it. */
+export function commands() {
+  const program = new Command('memdesk');
+  for (const add of Object.values(adders)) add(program);
+  const below = (parent, path) =>
+    parent.commands.flatMap((command) => {
+      const words = [...path, command.name()];
+      return [{ words, command }, ...below(command, words)];
+    });
+  return below(program, []);
+}
+
+/** The codes of problems by HTTP status, both in order. */
+export function problemCodes() {
+  const codes = {};
+  for (const source of Object.values(sources)) {
+    for (const [, statuses, code] of source.matchAll(/new Problem\(\s*([^,]+),\s*'([a-z-]+)'/g)) {
+      for (const status of statuses.match(/\d{3}/g) ?? []) codes[status] = [...(codes[status] ?? []), code];
+    }
+  }
+  return Object.entries(codes).map(([status, all]) => [status, [...new Set(all)].sort()]);
+}
