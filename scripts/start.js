@@ -6,7 +6,8 @@ installAndBuild();
 const { fetchElectron, hasDisplay, wantsElectron } = await fromSource('runtime/shell/electron.ts');
 const asksForHelp = process.argv.some((argument) => /^(-h|--help|-V|--version)$/.test(argument));
 if (!asksForHelp) {
-  const hasElectron = hasDisplay() && wantsElectron() && (await fetchElectron());
+  const namesCommand = /^[a-z]/.test(process.argv[2] ?? '');
+  const hasElectron = !namesCommand && hasDisplay() && wantsElectron() && (await fetchElectron());
   if (!hasElectron) {
     await ensureBrowser();
     // The app would otherwise try the download a second time.

@@ -17,7 +17,7 @@ export function agentToken({ token, tokenFile }: AgentTokenOptions): string {
   if (tokenFile === undefined) {
     if (token) return token;
     throw new Error(
-      "Give the agent's token in MEMDESK_TOKEN. Create an agent on the Agents screen to get one.",
+      `Give the agent's token in MEMDESK_TOKEN. The Agents screen makes one, and so does "memdesk agents add".`,
     );
   }
   try {
