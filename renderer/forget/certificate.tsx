@@ -1,13 +1,14 @@
 import { Download } from 'lucide-react';
-import { getPurge, type PurgeResult } from '../../shared/api/certificates.ts';
-import { checkInWords, FINGERPRINTS_KEPT, keptInWords, tallyInWords } from '../../shared/purge-words.ts';
+import { getPurge, type PurgeResult, type PurgeStatement } from '../../shared/api/certificates.ts';
+import { seqOf } from '../../shared/ids.ts';
+import { checkInWords, FINGERPRINTS_KEPT, keptInWords } from '../../shared/purge-words.ts';
 import { plural } from '../../shared/text.ts';
 import { useOperation } from '../data/index.ts';
-import { Link, links } from '../navigation/index.ts';
+import { CheckElsewhere } from '../ledger/check-elsewhere.tsx';
+import { Link, links, nounOf, Ref } from '../navigation/index.ts';
 import {
   Button,
   Callout,
-  download,
   Fact,
   Facts,
   formatNumber,
@@ -19,19 +20,38 @@ import {
 } from '../ui/index.ts';
 import styles from './forget.module.css';
 import { ForgetFrame } from './frame.tsx';
+import { places } from './places.ts';
 import { Received } from './received.tsx';
+import { saveCertificate } from './use-purging.ts';
+import { destroyedInWords } from './words.ts';
 
-function Certificate({ id, count, certificate }: PurgeResult) {
+const FEW = 12;
+
+/** Their text is gone, so each leads to its receipts. */
+function Items({ statement: { items, receipt } }: { statement: PurgeStatement }) {
+  return (
+    <span className={`row wrap ${styles.ids}`}>
+      {items.slice(0, FEW).map((id) => (
+        <Link key={id} to={links.ledger({ involving: id })}>
+          {nounOf(id)} {seqOf(id)}
+        </Link>
+      ))}
+      {items.length > FEW && <Link to={links.receipt(receipt)}>and the rest</Link>}
+    </span>
+  );
+}
+
+function Certificate(result: PurgeResult) {
+  const { count, certificate } = result;
   const { statement, publicKey, signature } = certificate;
   const { by, requestedBy, reason, trigger, conditions, spaces, receipt, check } = statement;
   const kept = keptInWords(statement);
-  const save = () => download(`memdesk-${id.replace('_', '-')}.json`, JSON.stringify(certificate, null, 2));
   return (
     <div className={`stack ${styles.certificate}`}>
       <div className="row">
         <h2 className={`grow ${styles.title}`}>{plural(count, 'item')} purged</h2>
-        <Button variant="primary" icon={Download} onPress={save}>
-          Download certificate
+        <Button variant="primary" icon={Download} onPress={() => saveCertificate(result)}>
+          Save certificate
         </Button>
       </div>
       <Callout tone={check.stillOpen === 0 ? 'good' : 'danger'}>
@@ -39,11 +59,15 @@ function Certificate({ id, count, certificate }: PurgeResult) {
       </Callout>
       <Section title="Certificate">
         <Facts>
-          <Fact label="Destroyed">{tallyInWords(statement.destroyed)}</Fact>
-          <Fact label="Asked for by">{requestedBy && <bdi>{requestedBy.name}</bdi>}</Fact>
+          <Fact label="Destroyed">{destroyedInWords(statement.destroyed)}</Fact>
+          <Fact label="Items">{statement.items.length > 0 && <Items statement={statement} />}</Fact>
+          <Fact label="Asked for by">{requestedBy && <Ref id={requestedBy.id}>{requestedBy.name}</Ref>}</Fact>
           <Fact label={requestedBy ? 'Confirmed by' : 'By'}>
-            <bdi>{by.name}</bdi>
-            {by.role && by.role !== by.name && ` (${by.role})`}, <Time at={statement.at} format="second" />
+            <Ref id={by.id}>{by.name}</Ref>
+            {by.role && by.role !== by.name && ` (${by.role})`}
+          </Fact>
+          <Fact label="When">
+            <Time at={statement.at} format="second" withUtc />
           </Fact>
           <Fact label="Reason">
             {reason ? <UserText text={reason} /> : trigger === 'retention' && 'Retention'}
@@ -54,6 +78,7 @@ function Certificate({ id, count, certificate }: PurgeResult) {
           </Fact>
           <Fact label="Kept">
             {kept.length > 0 ? kept.map((line) => <div key={line}>{line}</div>) : 'Nothing in the scope'}
+            {statement.kept.holds.length > 0 && <Link to={places.view('holds')}>Holds in force</Link>}
           </Fact>
           <Fact label="Fingerprints">{statement.fingerprinted ? FINGERPRINTS_KEPT : 'None kept'}</Fact>
           <Fact label="Received by">
@@ -65,7 +90,7 @@ function Certificate({ id, count, certificate }: PurgeResult) {
       <Section title="Proof">
         <Facts>
           <Fact label="Receipt">
-            <Link to={links.receipt(receipt)}>#{formatNumber(receipt)}</Link>
+            <Link to={links.receipt(receipt)}>{formatNumber(receipt)}</Link>
           </Fact>
           <Fact label="Public key">
             <code>{publicKey}</code>
@@ -79,6 +104,7 @@ function Certificate({ id, count, certificate }: PurgeResult) {
           model are beyond a purge.
         </p>
       </Section>
+      <CheckElsewhere what="certificate" />
     </div>
   );
 }

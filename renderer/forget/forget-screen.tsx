@@ -9,13 +9,12 @@ import { QuarantinesPage } from './quarantines.tsx';
 import { RetentionPage } from './retention.tsx';
 
 export default function ForgetScreen() {
-  const [{ view, purge, plan, ids, session, agent, quarantine }] = useRouteParams();
+  const [{ view, purge }] = useRouteParams();
   const canPurge = useCan(previewPurge);
   if (purge) return <CertificatePage id={purge} />;
   if (view === 'holds') return <HoldsPage />;
   if (view === 'retention') return <RetentionPage />;
   if (view === 'quarantines') return <QuarantinesPage />;
   if (view === 'purges' || !canPurge) return <PastPurgesPage />;
-  const linked = { ids: ids?.split(','), session, agent, quarantine };
-  return <PurgePage key={JSON.stringify([plan, linked])} linked={linked} requested={plan} />;
+  return <PurgePage />;
 }

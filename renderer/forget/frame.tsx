@@ -2,7 +2,8 @@ import { ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { previewPurge } from '../../shared/api/purges.ts';
 import { useCan } from '../data/index.ts';
-import { LinkButton, Screen } from '../ui/index.ts';
+import { Link, type Place } from '../navigation/index.ts';
+import { Screen } from '../ui/index.ts';
 import styles from './forget.module.css';
 import { places, VIEWS, type View } from './places.ts';
 
@@ -29,22 +30,20 @@ type Props = ({ step: Step; view?: never } | { view: View; step?: never }) & {
 
 /** The header that every page of Forget shares. */
 export function ForgetFrame({ step, view, footer, children }: Props) {
-  const canStart = useCan(previewPurge) && (view !== undefined || step === 'Certificate');
-  const actions = (
-    <>
-      {(Object.keys(VIEWS) as View[]).map((one) => (
-        <LinkButton key={one} to={places.view(one)}>
-          {VIEWS[one]}
-        </LinkButton>
-      ))}
-      {canStart && (
-        <LinkButton to={places.start} variant="primary">
-          New purge
-        </LinkButton>
-      )}
-    </>
+  const canPurge = useCan(previewPurge);
+  const page = (to: Place, label: string, isCurrent: boolean) => (
+    <Link key={label} to={to} className="button" aria-current={isCurrent ? 'page' : undefined}>
+      {label}
+    </Link>
   );
-  const detail = view ? <span className="truncate">{VIEWS[view]}</span> : <Steps current={step} />;
+  const actions = (
+    <nav className={`row wrap ${styles.pages}`} aria-label="Forget">
+      {canPurge && page(places.start, 'New purge', step === 'Scope')}
+      {(Object.keys(VIEWS) as View[]).map((one) => page(places.view(one), VIEWS[one], one === view))}
+    </nav>
+  );
+  const title = view ? VIEWS[view] : step;
+  const detail = step && canPurge ? <Steps current={step} /> : <span className="truncate">{title}</span>;
   return (
     <Screen title="Forget" detail={detail} actions={actions} footer={footer}>
       {children}

@@ -6,6 +6,7 @@ import { holdInWords } from '../../shared/purge-words.ts';
 import { useAction, useCan, usePaged, useSpace } from '../data/index.ts';
 import {
   Button,
+  type Column,
   Empty,
   FormDialog,
   formatTime,
@@ -13,28 +14,36 @@ import {
   Scroll,
   Table,
   TextField,
-  Time,
   Toolbar,
+  toast,
   UserText,
 } from '../ui/index.ts';
+import { BY, SINCE } from './columns.tsx';
 import { isEmpty } from './conditions.ts';
 import { ForgetFrame } from './frame.tsx';
 import { ReasonDialog } from './reason-dialog.tsx';
 import { ScopeBar } from './scope-bar.tsx';
 
-const OFFERED = ['subject', 'session', 'agent', 'path', 'ids', 'from', 'to', 'space'] as const;
-
 function PlaceHold({ onClose }: { onClose: () => void }) {
   const place = useAction(placeHold, { quiet: true });
   const [name, setName] = useState('');
   const [scope, setScope] = useState<Scope>({ space: useSpace().id });
+  const release = useAction(releaseHold);
+  const canRelease = useCan(releaseHold);
+  async function submit() {
+    const placed = await place.run({ name, scope });
+    if (!placed) return;
+    const undo = () => release.run({ id: placed.id, reason: 'Undone just after it was placed' });
+    toast('The hold is in force.', { undo: canRelease ? undo : undefined });
+    onClose();
+  }
   return (
     <FormDialog
       title="Place a legal hold"
       submitLabel="Place hold"
       action={place}
       isDisabled={!name.trim() || isEmpty(scope)}
-      onSubmit={async () => (await place.run({ name, scope })) && onClose()}
+      onSubmit={submit}
       onClose={onClose}
     >
       <TextField
@@ -45,7 +54,7 @@ function PlaceHold({ onClose }: { onClose: () => void }) {
         value={name}
         onChange={setName}
       />
-      <ScopeBar scope={scope} offered={OFFERED} onChange={setScope} />
+      <ScopeBar scope={scope} isForHold onChange={setScope} />
       <p className="muted small">
         It keeps all that meets every filter, now or later, until an owner releases it.
       </p>
@@ -56,7 +65,6 @@ function PlaceHold({ onClose }: { onClose: () => void }) {
 function Release({ id }: HoldView) {
   const [isOpen, setOpen] = useState(false);
   const release = useAction(releaseHold, { quiet: true });
-  if (!useCan(releaseHold)) return null;
   return (
     <>
       <Button small onPress={() => setOpen(true)}>
@@ -77,13 +85,22 @@ function Release({ id }: HoldView) {
   );
 }
 
+const COLUMNS: Column<HoldView>[] = [
+  { title: 'Name', cell: ({ name }) => <UserText text={name} /> },
+  { title: 'Keeps', cell: (hold) => <UserText text={holdInWords(hold, formatTime)} /> },
+  BY,
+  SINCE,
+];
+const RELEASE: Column<HoldView> = { title: 'Actions', width: 100, cell: (hold) => <Release {...hold} /> };
+
 export function HoldsPage() {
   const holds = usePaged(listHolds, {});
   const [isPlacing, setPlacing] = useState(false);
   const canPlace = useCan(placeHold);
+  const canRelease = useCan(releaseHold);
   const empty = (
     <Empty icon={Scale} title="No hold is in force">
-      Place one when a dispute or an inquiry requires that something be kept.
+      An owner or an operator places one when a dispute or an inquiry requires that something be kept.
     </Empty>
   );
   return (
@@ -105,13 +122,7 @@ export function HoldsPage() {
               label="Holds"
               items={items}
               keyOf={({ id }) => id}
-              columns={[
-                { title: 'Name', cell: ({ name }) => <UserText text={name} /> },
-                { title: 'Keeps', cell: (hold) => <UserText text={holdInWords(hold, formatTime)} /> },
-                { title: 'By', width: 140, cell: ({ by }) => <UserText text={by.name} /> },
-                { title: 'Since', width: 140, cell: ({ at }) => <Time at={at} /> },
-                { title: 'Actions', width: 100, cell: (hold) => <Release {...hold} /> },
-              ]}
+              columns={canRelease ? [...COLUMNS, RELEASE] : COLUMNS}
             />
             {holds.hasMore && <Button onPress={holds.loadMore}>More</Button>}
           </Scroll>

@@ -1,17 +1,28 @@
 import type { ReactNode } from 'react';
 import type { PlanItem } from '../../shared/api/purges.ts';
 import { WHY } from '../../shared/purge-words.ts';
-import { useSpace } from '../data/index.ts';
 import { Link, placeOf } from '../navigation/index.ts';
 import { formatNumber, StatusTag, Tag, UserLine } from '../ui/index.ts';
 import styles from './forget.module.css';
+import { places } from './places.ts';
 
-function Marks({ item }: { item: PlanItem }) {
+interface Props {
+  item: PlanItem;
+  /** The space that goes without saying. */
+  home: string | undefined;
+  lead?: ReactNode;
+  mark?: ReactNode;
+}
+
+function Marks({ item, home }: Props) {
   const { kind, why, space, status, pinned, approved, version, masked, hold } = item;
-  const isElsewhere = useSpace().id !== space?.id;
   return (
     <>
-      {space && isElsewhere && <Tag tone="accent">in {space.name}</Tag>}
+      {space && space.id !== home && (
+        <Tag tone="accent" title={space.name}>
+          in <bdi>{space.name}</bdi>
+        </Tag>
+      )}
       {masked && <Tag tone="warning">masked: {masked.join(', ')}</Tag>}
       {version && (
         <Tag>
@@ -26,19 +37,24 @@ function Marks({ item }: { item: PlanItem }) {
       )}
       {item.planned && <Tag>will be destroyed</Tag>}
       {item.item === 'kept' && <Tag tone="danger">can never be purged</Tag>}
-      {hold && <Tag tone="danger">legal hold: {hold.name}</Tag>}
+      {hold && (
+        <Link to={places.view('holds')} className="row">
+          <Tag tone="danger" title={hold.name}>
+            legal hold: <bdi>{hold.name}</bdi>
+          </Tag>
+        </Link>
+      )}
     </>
   );
 }
 
 export const textOf = ({ text }: PlanItem): string => text || '(unreadable)';
 
-export function ItemRow({ item, lead, mark }: { item: PlanItem; lead?: ReactNode; mark?: ReactNode }) {
+export function ItemRow({ item, home, lead, mark }: Props) {
   const line = <UserLine text={textOf(item)} />;
-  // Only a memory opens beside the preview. Leaving the screen for a turn would lose a typed scope.
-  const place = item.item === 'memory' ? placeOf(item.id) : undefined;
+  const place = placeOf(item.id);
   return (
-    <li className={styles.item} data-item={item.id}>
+    <li className={styles.item} data-item={item.id} data-kind={item.kind} tabIndex={-1}>
       {lead}
       <span className="row grow">
         {place ? (
@@ -49,10 +65,15 @@ export function ItemRow({ item, lead, mark }: { item: PlanItem; lead?: ReactNode
           line
         )}
       </span>
-      <Marks item={item} />
+      <Marks item={item} home={home} />
       {mark}
       <span className={`numeric muted ${styles.tokens}`} title="Tokens">
-        {item.tokens === undefined ? '' : formatNumber(item.tokens)}
+        {item.tokens !== undefined && (
+          <>
+            {formatNumber(item.tokens)}
+            <span className="visually-hidden"> tokens</span>
+          </>
+        )}
       </span>
     </li>
   );

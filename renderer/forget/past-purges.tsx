@@ -2,6 +2,7 @@ import { Eraser, FileCheck } from 'lucide-react';
 import { useState } from 'react';
 import { FileTrigger } from 'react-aria-components';
 import { certificateIn, checkCertificate, listPurges, type PurgeRow } from '../../shared/api/certificates.ts';
+import { plural } from '../../shared/text.ts';
 import { call, usePaged } from '../data/index.ts';
 import { Link, useGo } from '../navigation/index.ts';
 import {
@@ -9,7 +10,6 @@ import {
   Callout,
   type Column,
   Empty,
-  formatNumber,
   QueryState,
   Tag,
   Time,
@@ -17,19 +17,24 @@ import {
   UserLine,
   VirtualTable,
 } from '../ui/index.ts';
+import { BY } from './columns.tsx';
 import { ForgetFrame } from './frame.tsx';
 import { places } from './places.ts';
 
 const COLUMNS: Column<PurgeRow>[] = [
-  { title: 'When', width: 150, cell: ({ at }) => <Time at={at} /> },
-  { title: 'By', width: 160, cell: ({ by }) => <UserLine text={by.name} /> },
+  { title: 'When', width: 120, cell: ({ at }) => <Time at={at} /> },
+  BY,
   {
     title: 'Reason',
     cell: ({ reason, trigger }) =>
       trigger === 'retention' ? <Tag>retention</Tag> : <UserLine text={reason ?? '(reason purged)'} />,
   },
-  { title: 'Items', width: 80, numeric: true, cell: ({ count }) => formatNumber(count) },
-  { title: 'Proof', width: 90, cell: ({ id }) => <Link to={places.certificate(id)}>Certificate</Link> },
+  {
+    title: 'Certificate',
+    width: 130,
+    numeric: true,
+    cell: ({ id, count }) => <Link to={places.certificate(id)}>{plural(count, 'item')} purged</Link>,
+  },
 ];
 
 async function verdictOn(file: File): Promise<{ ok: boolean; detail: string }> {
@@ -47,7 +52,7 @@ export function PastPurgesPage() {
   const check = async (files: FileList | null) => files?.[0] && setVerdict(await verdictOn(files[0]));
   const empty = (
     <Empty icon={Eraser} title="Nothing has been purged">
-      Each purge leaves a signed certificate here. An owner or an operator starts one with New purge.
+      Each purge leaves a signed certificate here. An owner or an operator starts one with "New purge".
     </Empty>
   );
   return (
@@ -73,7 +78,7 @@ export function PastPurgesPage() {
             columns={COLUMNS}
             keyOf={({ id }) => id}
             onOpen={({ id }) => go(places.certificate(id))}
-            onEndReached={purges.loadMore}
+            paging={purges}
           />
         )}
       </QueryState>

@@ -6,13 +6,14 @@ import {
   type PlanItem,
   type Preview,
 } from '../../shared/api/purges.ts';
-import { GROUP_TITLES, tallyInWords } from '../../shared/purge-words.ts';
+import { GROUP_TITLES } from '../../shared/purge-words.ts';
 import { excerpt } from '../../shared/text.ts';
 import { usePaged } from '../data/index.ts';
 import { Button, Callout, Checkbox, formatNumber } from '../ui/index.ts';
 import styles from './forget.module.css';
 import { ItemRow, textOf } from './item-row.tsx';
 import type { PlanState } from './use-plan.ts';
+import { countOf, destroyedInWords, soleSpaceOf } from './words.ts';
 
 const AT_FIRST = 8;
 
@@ -44,6 +45,7 @@ function Group({ group, preview, onToggle, onShown }: GroupProps) {
   const list = usePaged(listPlanItems, { id: preview.plan, group });
   const items = isExpanded ? list.items : list.items.slice(0, AT_FIRST);
   const total = preview.groups[group];
+  const home = soleSpaceOf(preview)?.id;
   useEffect(() => {
     if (list.data && !list.isPlaceholderData) onShown();
   }, [list.data, list.isPlaceholderData, onShown]);
@@ -57,18 +59,20 @@ function Group({ group, preview, onToggle, onShown }: GroupProps) {
       />
     );
   return (
-    <section aria-labelledby={heading}>
+    <section aria-labelledby={heading} data-part={group} tabIndex={-1}>
       <div className={styles.heading}>
         <h2 id={heading}>{GROUP_TITLES[group]}</h2>
         <span className="grow truncate muted small">
-          {group === 'destroy' && tallyInWords(preview.tally)}
+          {group === 'destroy' && destroyedInWords(preview.tally)}
         </span>
-        <strong className="numeric muted">{formatNumber(total)}</strong>
+        <strong className="numeric muted">
+          {formatNumber(group === 'destroy' ? countOf(preview) : total)}
+        </strong>
       </div>
       {list.error && <Callout tone="danger">{list.error.message}</Callout>}
       <ul>
         {items.map((item) => (
-          <ItemRow key={item.id} item={item} lead={tick(item)} />
+          <ItemRow key={item.id} item={item} home={home} lead={tick(item)} />
         ))}
       </ul>
       {items.length > 0 && items.length < total && (

@@ -1,37 +1,67 @@
 import type { Preview } from '../../shared/api/purges.ts';
 import { plural } from '../../shared/text.ts';
-import { Button, Callout, Section, Stat, Stats, Time, UserLine } from '../ui/index.ts';
+import { useSpace, useSpaces } from '../data/index.ts';
+import { Button, Callout, Stat, Stats, Time, UserLine } from '../ui/index.ts';
+import { isEmpty } from './conditions.ts';
 import styles from './forget.module.css';
 import { PlanGroups } from './plan-groups.tsx';
 import { Received } from './received.tsx';
+import { type Part, reveal } from './reveal.ts';
 import { SpreadGraph } from './spread-graph.tsx';
 import type { PlanState } from './use-plan.ts';
+import { soleSpaceOf } from './words.ts';
 
 const MOST_NAMED = 12;
-const one = (count: number, singular: string, many: string) => (count === 1 ? singular : many);
 
-function Figures({ preview: { matched, derived, calls, exports, held } }: { preview: Preview }) {
+interface Props {
+  preview: Preview;
+  plan: PlanState;
+}
+
+function Figures({ preview: { matched, derived, calls, exports, backups, held } }: { preview: Preview }) {
+  const figure = (value: number, part: Part, singular: string, many = singular) => (
+    <Stat
+      value={value}
+      label={value === 1 ? singular : many}
+      onPress={value > 0 ? () => reveal(part) : undefined}
+    />
+  );
   return (
     <Stats>
-      <Stat value={matched} label={one(matched, 'item matches', 'items match')} />
-      <Stat value={derived} label="derived from them" />
-      <Stat value={calls} label={one(calls, 'call was served them', 'calls were served them')} />
-      <Stat value={exports} label={one(exports, 'export holds a copy', 'exports hold a copy')} />
-      <Stat value={held} label="kept by a legal hold" />
+      {figure(matched, 'destroy', 'item matches', 'items match')}
+      {figure(derived, 'destroy', 'derived from them')}
+      {figure(calls, 'received', 'call got them', 'calls got them')}
+      {figure(exports + backups, 'received', 'export or backup', 'exports or backups')}
+      {figure(held, 'stay', 'under a legal hold')}
     </Stats>
   );
 }
 
-function Searched({ preview: { spaces }, onWiden }: { preview: Preview; onWiden?: () => void }) {
-  const others = spaces.length - MOST_NAMED;
+function Searched({ preview, plan: { scope, setScope } }: Props) {
+  const { spaces, total, request } = preview;
+  const here = useSpace();
+  const hasSeveral = useSpaces().length > 1;
+  const sole = soleSpaceOf(preview);
+  const others = { ...scope, space: undefined };
+  const canMove = hasSeveral && !request && !isEmpty(others);
   const names = spaces.slice(0, MOST_NAMED).map(({ name }) => name);
   return (
     <div className="row muted small">
-      <UserLine text={`Searched ${plural(spaces.length, 'space')}: ${names.join(', ')}`} />
-      {others > 0 && <span className="numeric">and {others} more</span>}
-      {onWiden && (
-        <Button variant="link" onPress={onWiden}>
+      <span className="numeric">Searched {plural(spaces.length, 'space')}:</span>
+      <UserLine text={names.join(', ') + (spaces.length > MOST_NAMED ? ', …' : '')} />
+      {spaces.length > 1 && sole && (
+        <>
+          <span className="numeric">· All of it is in</span> <UserLine text={sole.name} />
+        </>
+      )}
+      {canMove && scope.space && (
+        <Button variant="link" onPress={() => setScope(others)}>
           Search every space
+        </Button>
+      )}
+      {canMove && !scope.space && !sole && total > 0 && (
+        <Button variant="link" onPress={() => setScope({ ...scope, space: here.id })}>
+          Search only this space
         </Button>
       )}
     </div>
@@ -67,7 +97,7 @@ function Warnings({ preview: { total, groups, unreadable, request } }: { preview
   );
 }
 
-export function PreviewBody(props: { preview: Preview; plan: PlanState; onWiden?: () => void }) {
+export function PreviewBody(props: Props) {
   const { preview, plan } = props;
   return (
     <div className={`stack ${styles.preview}`} aria-busy={plan.isBusy}>
@@ -75,9 +105,7 @@ export function PreviewBody(props: { preview: Preview; plan: PlanState; onWiden?
       <Searched {...props} />
       <Warnings preview={preview} />
       {preview.spread.nodes.length > 0 && (
-        <Section title="How it spread">
-          <SpreadGraph spread={preview.spread} />
-        </Section>
+        <SpreadGraph spread={preview.spread} home={soleSpaceOf(preview)?.id} />
       )}
       <PlanGroups preview={preview} plan={plan} />
       <Received {...preview} copyCount={preview.exports + preview.backups} />

@@ -1,81 +1,104 @@
 import { RefreshCw } from 'lucide-react';
 import { useState } from 'react';
-import type { Scope } from '../../shared/api/purge-scope.ts';
-import { useSpace } from '../data/index.ts';
-import { Button, Checkbox, Empty, Loading, Scroll } from '../ui/index.ts';
+import { Jobs } from '../app/jobs.tsx';
+import { Button, Checkbox, capitalize, Empty, LinkButton, Loading, Scroll } from '../ui/index.ts';
 import { isEmpty } from './conditions.ts';
+import styles from './forget.module.css';
 import { ForgetFrame } from './frame.tsx';
+import { places } from './places.ts';
 import { PreviewBody } from './preview.tsx';
-import { PurgeFooter, usePurging } from './purge-footer.tsx';
+import { PurgeFooter } from './purge-footer.tsx';
 import { ScopeBar } from './scope-bar.tsx';
 import { ScopeStart } from './scope-start.tsx';
 import { SubjectExportButton } from './subject-export.tsx';
-import { usePlan } from './use-plan.ts';
+import { type PlanState, usePlan } from './use-plan.ts';
+import { usePurging } from './use-purging.ts';
 
-const OFFERED = [
-  'text',
-  'subject',
-  'session',
-  'agent',
-  'path',
-  'ids',
-  'from',
-  'to',
-  'space',
-  'secrets',
-] as const;
-
-/** From scope to purge. `linked` is the scope in the address; `requested`, a plan that waits for a second person. */
-export function PurgePage({ linked, requested }: { linked: Scope; requested: string | undefined }) {
-  const [scope, setScope] = useState(linked);
-  const [reason, setReason] = useState('');
-  const plan = usePlan(scope, requested);
-  const purging = usePurging();
-  const space = useSpace().id;
-  const { preview, error, choices } = plan;
-  const isStart = isEmpty(scope) && !requested;
-  // A new scope starts in the space that is on screen, as a chip that can be removed.
-  const change = (next: Scope) => setScope(isStart ? { space, ...next } : next);
-
-  function body() {
-    if (isStart) return <ScopeStart onChoose={change} />;
-    if (preview) {
-      const widen = scope.space && scope.text ? () => setScope({ ...scope, space: undefined }) : undefined;
-      return <PreviewBody preview={preview} plan={plan} onWiden={widen} />;
-    }
-    // A purge ends its plan, and that is heard of before the certificate comes.
-    if (purging.isUnderWay) return <Loading label="Purging…" />;
-    if (!error) return <Loading label="Searching…" />;
-    const again = !requested && (
-      <Button icon={RefreshCw} onPress={plan.previewAgain}>
-        Preview again
-      </Button>
-    );
+function PlanScope({ plan }: { plan: PlanState }) {
+  const { scope, preview, choices } = plan;
+  const derived = !preview?.request && (
+    <Checkbox isSelected={choices.derived} onChange={(on) => plan.choose({ derived: on })}>
+      Include everything derived from these
+    </Checkbox>
+  );
+  if (isEmpty(scope) || preview?.request) {
     return (
-      <div role="alert">
-        <Empty title="No preview" actions={again}>
-          {error.message}
-        </Empty>
-      </div>
+      preview && (
+        <div className="row wrap">
+          <span className="muted">
+            Chosen by {preview.conditions.join(' and ')}. What was searched for is shown only where it was
+            typed.
+          </span>
+          {derived}
+        </div>
+      )
+    );
+  }
+  return (
+    <ScopeBar scope={scope} onChange={plan.setScope}>
+      {derived}
+      {scope.subject && <SubjectExportButton subject={scope.subject} space={scope.space} />}
+    </ScopeBar>
+  );
+}
+
+function Working({ label }: { label: string }) {
+  return (
+    <div className={`stack ${styles.working}`}>
+      <Loading label={label} />
+      <Jobs />
+    </div>
+  );
+}
+
+function NoPreview({ plan, error }: { plan: PlanState; error: Error }) {
+  const way = isEmpty(plan.scope) ? (
+    <LinkButton to={places.start}>Start again</LinkButton>
+  ) : (
+    <Button icon={RefreshCw} onPress={plan.previewAgain}>
+      Preview again
+    </Button>
+  );
+  return (
+    <div role="alert">
+      <Empty title="No preview" actions={way}>
+        {capitalize(error.message.replace(/^(plan|id): /, ''))}
+      </Empty>
+    </div>
+  );
+}
+
+/** From scope to purge. */
+export function PurgePage() {
+  const [reason, setReason] = useState('');
+  const plan = usePlan();
+  const purging = usePurging();
+  const { preview, error } = plan;
+
+  if (plan.isStart) {
+    return (
+      <ForgetFrame step="Scope">
+        <Scroll label="Scope">
+          <ScopeStart onChoose={plan.setScope} />
+        </Scroll>
+      </ForgetFrame>
     );
   }
 
-  const footer = !isStart && preview && preview.total + preview.exposed > 0 && (
+  function body() {
+    if (preview) return <PreviewBody preview={preview} plan={plan} />;
+    // A purge ends its plan, and that is heard of before the certificate comes.
+    if (purging.isUnderWay) return <Working label="Purging…" />;
+    return error ? <NoPreview plan={plan} error={error} /> : <Working label="Searching…" />;
+  }
+
+  const footer = preview && preview.total + preview.exposed > 0 && (
     <PurgeFooter {...{ preview, plan, purging, reason }} onReason={setReason} />
   );
   return (
-    <ForgetFrame step={isStart ? 'Scope' : 'Preview'} footer={footer}>
+    <ForgetFrame step="Preview" footer={footer}>
       <Scroll label="Scope and preview">
-        {!requested && (
-          <ScopeBar scope={scope} offered={OFFERED} onChange={change}>
-            {!isStart && (
-              <Checkbox isSelected={choices.derived} onChange={(derived) => plan.choose({ derived })}>
-                Include everything derived from these
-              </Checkbox>
-            )}
-            {scope.subject && <SubjectExportButton subject={scope.subject} space={scope.space} />}
-          </ScopeBar>
-        )}
+        <PlanScope plan={plan} />
         {body()}
       </Scroll>
     </ForgetFrame>

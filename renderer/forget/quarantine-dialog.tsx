@@ -1,10 +1,10 @@
 import { useState } from 'react';
-import { suspendAgent } from '../../shared/api/agents.ts';
+import { resumeAgent, suspendAgent } from '../../shared/api/agents.ts';
 import type { Preview } from '../../shared/api/purges.ts';
-import { startQuarantine } from '../../shared/api/quarantines.ts';
+import { liftQuarantine, startQuarantine } from '../../shared/api/quarantines.ts';
 import { plural } from '../../shared/text.ts';
 import { useAction } from '../data/index.ts';
-import { Checkbox, FormDialog, toast } from '../ui/index.ts';
+import { Checkbox, FormDialog, toast, UserLine } from '../ui/index.ts';
 
 /** Stops the spread while the purge is being decided. */
 export function QuarantineDialog({
@@ -18,28 +18,36 @@ export function QuarantineDialog({
 }) {
   const quarantine = useAction(startQuarantine, { quiet: true });
   const suspend = useAction(suspendAgent);
+  const lift = useAction(liftQuarantine);
+  const resume = useAction(resumeAgent);
   const [suspects, setSuspects] = useState<readonly string[]>([]);
   const writers = preview.writers.filter(({ state }) => state === 'active');
+
+  async function undo(id: string) {
+    await lift.run({ id, reason: 'Undone just after it began' });
+    for (const suspect of suspects) await resume.run({ id: suspect });
+  }
 
   async function submit() {
     const started = await quarantine.run({ plan: preview.plan, reason: reason.trim() || undefined });
     if (!started) return;
-    toast(`${plural(started.count, 'item')} quarantined. Lift it under Quarantines.`);
     for (const id of suspects) await suspend.run({ id });
+    toast(`${plural(started.count, 'item')} quarantined.`, { undo: () => undo(started.id) });
     onClose();
   }
 
   return (
     <FormDialog
-      title={`Quarantine ${plural(preview.exposed, 'item')}`}
+      title="Quarantine what this scope takes"
       submitLabel="Quarantine"
       action={{ error: quarantine.error, isPending: quarantine.isPending || suspend.isPending }}
       onSubmit={submit}
       onClose={onClose}
     >
       <p>
-        From now on no agent is given them, even those that a legal hold keeps. Nothing is destroyed, and
-        lifting the quarantine puts them back as they were.
+        From now on no agent is given <strong>{plural(preview.exposed, 'item')}</strong>, counting summaries
+        and what a legal hold keeps. Nothing is destroyed, and lifting the quarantine puts them back as they
+        were.
       </p>
       {writers.map(({ id, name }) => (
         <Checkbox
@@ -47,11 +55,14 @@ export function QuarantineDialog({
           isSelected={suspects.includes(id)}
           onChange={(on) => setSuspects(on ? [...suspects, id] : suspects.filter((other) => other !== id))}
         >
-          <span className="truncate">
-            Also suspend <bdi>{name}</bdi>, until someone resumes it under Agents
+          <span className="row">
+            <span className="numeric">Also suspend</span> <UserLine text={name} />
           </span>
         </Checkbox>
       ))}
+      {writers.length > 0 && (
+        <p className="muted small">A suspended agent is cut off until someone resumes it under Agents.</p>
+      )}
     </FormDialog>
   );
 }

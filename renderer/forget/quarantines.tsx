@@ -1,19 +1,24 @@
 import { ShieldCheck } from 'lucide-react';
 import { useState } from 'react';
 import { liftQuarantine, listQuarantines, type QuarantineView } from '../../shared/api/quarantines.ts';
+import { seqOf } from '../../shared/ids.ts';
 import { plural } from '../../shared/text.ts';
 import { useAction, useCan, usePaged } from '../data/index.ts';
+import { Link, links } from '../navigation/index.ts';
 import {
   Button,
+  type Column,
   Empty,
   formatNumber,
   LinkButton,
   QueryState,
   Scroll,
   Table,
-  Time,
+  Toolbar,
   UserText,
 } from '../ui/index.ts';
+import { BY, SINCE } from './columns.tsx';
+import styles from './forget.module.css';
 import { ForgetFrame } from './frame.tsx';
 import { places } from './places.ts';
 import { ReasonDialog } from './reason-dialog.tsx';
@@ -21,7 +26,6 @@ import { ReasonDialog } from './reason-dialog.tsx';
 function Actions({ id, count }: QuarantineView) {
   const [isLifting, setLifting] = useState(false);
   const lift = useAction(liftQuarantine, { quiet: true });
-  if (!useCan(liftQuarantine)) return null;
   return (
     <div className="row">
       <LinkButton small to={places.quarantine(id)}>
@@ -45,31 +49,47 @@ function Actions({ id, count }: QuarantineView) {
   );
 }
 
+const COLUMNS: Column<QuarantineView>[] = [
+  {
+    title: 'Reason',
+    cell: ({ reason }) =>
+      reason ? <UserText text={reason} limit={200} /> : <span className="muted">None given</span>,
+  },
+  BY,
+  SINCE,
+  {
+    title: 'Items',
+    width: 70,
+    numeric: true,
+    cell: ({ id, count }) => <Link to={links.receipt(seqOf(id))}>{formatNumber(count)}</Link>,
+  },
+];
+const ACTIONS: Column<QuarantineView> = { title: 'Actions', width: 180, cell: (one) => <Actions {...one} /> };
+
 export function QuarantinesPage() {
+  const canLift = useCan(liftQuarantine);
   const quarantines = usePaged(listQuarantines, {});
   const empty = (
     <Empty icon={ShieldCheck} title="Nothing is quarantined">
-      To withdraw items from every agent while you look into them, preview a purge and choose Quarantine
-      first.
+      To withdraw items from every agent while they are looked into, an owner or an operator previews a purge
+      and chooses "Quarantine first".
     </Empty>
   );
   return (
     <ForgetFrame view="quarantines">
+      <Toolbar>
+        <span className={styles.lead}>
+          No agent is given what is in quarantine. Nothing of it has been destroyed.
+        </span>
+      </Toolbar>
       <QueryState query={quarantines} empty={empty}>
         {({ items }) => (
           <Scroll label="Quarantines in force">
-            <p className="muted">No agent is given these items. Nothing has been destroyed.</p>
             <Table
               label="Quarantines"
               items={items}
               keyOf={({ id }) => id}
-              columns={[
-                { title: 'Since', width: 150, cell: ({ at }) => <Time at={at} /> },
-                { title: 'By', width: 160, cell: ({ by }) => <UserText text={by.name} /> },
-                { title: 'Reason', cell: ({ reason = '' }) => <UserText text={reason} limit={200} /> },
-                { title: 'Items', width: 80, numeric: true, cell: ({ count }) => formatNumber(count) },
-                { title: 'Actions', width: 190, cell: (quarantine) => <Actions {...quarantine} /> },
-              ]}
+              columns={canLift ? [...COLUMNS, ACTIONS] : COLUMNS}
             />
             {quarantines.hasMore && <Button onPress={quarantines.loadMore}>More</Button>}
           </Scroll>

@@ -1,7 +1,11 @@
-import type { PurgeStatement } from '../../shared/api/certificates.ts';
+import type { PurgeStatement, RecipientView } from '../../shared/api/certificates.ts';
 import { copyInWords, recipientInWords } from '../../shared/purge-words.ts';
 import { Link, links, Ref } from '../navigation/index.ts';
 import { capitalize, formatNumber, Section, Table, Time } from '../ui/index.ts';
+
+/** The agent's calls from the first that was given the text to the last. */
+const callsOf = ({ actor, firstAt, lastAt }: RecipientView) =>
+  links.ledger({ actor: actor.id, types: 'call.served', from: Date.parse(firstAt), to: Date.parse(lastAt) });
 
 /** Who already has the text, which no purge can take back. */
 export function Received({
@@ -13,7 +17,7 @@ export function Received({
     ...recipients.map((one) => ({
       key: one.actor.id,
       who: one.actor,
-      how: recipientInWords(one),
+      how: <Link to={callsOf(one)}>{recipientInWords(one)}</Link>,
       at: one.lastAt,
     })),
     ...copies.map((copy) => ({
@@ -25,20 +29,23 @@ export function Received({
   ];
   if (rows.length === 0) return null;
   return (
-    <Section title="Already received, beyond a purge's reach">
-      <Table
-        label="Recipients"
-        items={rows}
-        keyOf={({ key }) => key}
-        columns={[
-          { title: 'Who', cell: ({ who }) => <Ref id={who.id}>{who.name}</Ref> },
-          { title: 'How', cell: ({ how }) => how },
-          { title: 'Last', width: 160, cell: ({ at }) => <Time at={at} /> },
-        ]}
-      />
-      {copyCount > copies.length && (
-        <p className="muted">And {formatNumber(copyCount - copies.length)} older exports and backups.</p>
-      )}
-    </Section>
+    <div data-part="received" tabIndex={-1}>
+      {' '}
+      <Section title="Already received, beyond a purge's reach">
+        <Table
+          label="Recipients"
+          items={rows}
+          keyOf={({ key }) => key}
+          columns={[
+            { title: 'Who', cell: ({ who }) => <Ref id={who.id}>{who.name}</Ref> },
+            { title: 'How', width: 220, cell: ({ how }) => how },
+            { title: 'Last', width: 130, cell: ({ at }) => <Time at={at} /> },
+          ]}
+        />
+        {copyCount > copies.length && (
+          <p className="muted">And {formatNumber(copyCount - copies.length)} older exports and backups.</p>
+        )}
+      </Section>
+    </div>
   );
 }

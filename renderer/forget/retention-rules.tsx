@@ -21,20 +21,22 @@ export function RetentionRulesTable({ rules, isReadOnly, onChange }: Props) {
     onChange(all.filter((rule) => rule.archiveAfterDays || rule.purgeAfterDays));
   }
 
-  const field = (kind: RetainedKind, age: Age, verb: string) => (
-    <NumberField
-      label={`${verb} ${kind} after, in days`}
-      hideLabel
-      width={96}
-      placeholder="never"
-      minValue={1}
-      maxValue={MOST_DAYS}
-      step={1}
-      isReadOnly={isReadOnly}
-      value={ruleFor(kind)[age] ?? Number.NaN}
-      onChange={(days) => set(kind, age, days)}
-    />
-  );
+  const field = (kind: RetainedKind, age: Age, verb: string) =>
+    isReadOnly ? (
+      (ruleFor(kind)[age] ?? <span className="muted">never</span>)
+    ) : (
+      <NumberField
+        label={`${verb} ${kind} after, in days`}
+        hideLabel
+        width={96}
+        placeholder="never"
+        minValue={1}
+        maxValue={MOST_DAYS}
+        step={1}
+        value={ruleFor(kind)[age] ?? Number.NaN}
+        onChange={(days) => set(kind, age, days)}
+      />
+    );
   return (
     <Table
       label="Retention rules"

@@ -8,36 +8,46 @@ import {
   setRetention,
 } from '../../shared/api/retention.ts';
 import { plural } from '../../shared/text.ts';
+import { Jobs } from '../app/jobs.tsx';
 import { useAction, useCan, useOperation, usePaged, useSpace } from '../data/index.ts';
+import { Link, links } from '../navigation/index.ts';
 import {
   Button,
   Callout,
   Confirm,
+  formatNumber,
   QueryState,
   Scroll,
   Section,
   Stat,
   Stats,
   Tag,
+  Toolbar,
   toast,
+  UserLine,
 } from '../ui/index.ts';
 import styles from './forget.module.css';
 import { ForgetFrame } from './frame.tsx';
 import { ItemRow } from './item-row.tsx';
+import { places } from './places.ts';
 import { RetentionRulesTable } from './retention-rules.tsx';
 
 function Due({ due, onMore }: { due: RetentionPreview; onMore?: () => void }) {
   const { pinned, held, quarantined } = due.spared;
+  const home = useSpace().id;
   return (
     <div className="stack">
       <Stats>
         <Stat value={due.purge} label="to purge" />
         <Stat value={due.archive} label="to archive" />
-        <Stat value={pinned + held + quarantined} label="old enough, but spared" />
+        <Stat value={pinned + held + quarantined} label="spared" />
       </Stats>
       {pinned + held + quarantined > 0 && (
         <p className="muted small">
-          Spared: {pinned} pinned, {held} under a legal hold, {quarantined} quarantined.
+          Old enough, but spared:{' '}
+          <Link to={links.memories({ pinned: 1 })}>{formatNumber(pinned)} pinned</Link>,{' '}
+          <Link to={places.view('holds')}>{formatNumber(held)} under a legal hold</Link>,{' '}
+          <Link to={places.view('quarantines')}>{formatNumber(quarantined)} quarantined</Link>.
         </p>
       )}
       {due.total === 0 ? (
@@ -49,6 +59,7 @@ function Due({ due, onMore }: { due: RetentionPreview; onMore?: () => void }) {
               <ItemRow
                 key={item.id}
                 item={item}
+                home={home}
                 mark={<Tag tone={item.fate === 'purge' ? 'danger' : 'warning'}>{item.fate}</Tag>}
               />
             ))}
@@ -64,7 +75,7 @@ const isOutOfOrder = ({ archiveAfterDays = 0, purgeAfterDays }: RetentionRule) =
   purgeAfterDays !== undefined && purgeAfterDays <= archiveAfterDays;
 
 export function RetentionPage() {
-  const { id } = useSpace();
+  const { id, name } = useSpace();
   const saved = useOperation(getRetention, { id });
   const [draft, setDraft] = useState<RetentionRule[]>();
   const [isConfirming, setConfirming] = useState(false);
@@ -72,17 +83,23 @@ export function RetentionPage() {
   const wrong = rules?.find(isOutOfOrder);
   const preview = usePaged(previewRetention, rules && !wrong ? { id, rules, limit: 25 } : undefined);
   const save = useAction(setRetention, { quiet: true });
+  const restore = useAction(setRetention);
   const run = useAction(runRetention, { quiet: true });
   const [canSave, canRun] = [useCan(setRetention), useCan(runRetention)];
   const due = preview.isPlaceholderData ? undefined : preview.data;
 
-  async function submit() {
-    if (draft && (await save.run({ id, rules: draft }))) {
-      toast('Saved. The rules apply within the hour, and every hour after that.');
-      setDraft(undefined);
-      setConfirming(false);
-    }
-    const done = !draft && (await run.run({ id }));
+  async function saveDraft(next: RetentionRule[]) {
+    const before = saved.data?.rules ?? [];
+    if (!(await save.run({ id, rules: next }))) return;
+    toast('Saved. The rules apply within the hour, and every hour after that.', {
+      undo: () => restore.run({ id, rules: before }),
+    });
+    setDraft(undefined);
+    setConfirming(false);
+  }
+
+  async function apply() {
+    const done = await run.run({ id });
     if (!done) return;
     toast(`${plural(done.archived, 'item')} archived, ${plural(done.purged, 'item')} purged.`);
     setConfirming(false);
@@ -105,6 +122,15 @@ export function RetentionPage() {
   );
   return (
     <ForgetFrame view="retention" footer={footer}>
+      <Toolbar>
+        <span className={`row ${styles.lead}`}>
+          <span className="numeric">These rules apply every hour in</span>{' '}
+          <strong className="row">
+            <UserLine text={name} />
+          </strong>
+          {!canSave && <span className="numeric">· An owner changes them.</span>}
+        </span>
+      </Toolbar>
       <QueryState query={saved}>
         {() => (
           <Scroll label="Retention in this space">
@@ -133,7 +159,7 @@ export function RetentionPage() {
           submitLabel={draft ? 'Save rules' : 'Apply now'}
           danger={due.purge > 0}
           action={draft ? save : run}
-          onSubmit={submit}
+          onSubmit={() => (draft ? saveDraft(draft) : apply())}
           onClose={() => setConfirming(false)}
         >
           <p>
@@ -141,6 +167,7 @@ export function RetentionPage() {
             {draft ? 'archive' : 'archives'} {plural(due.archive, 'item')}.
             {draft && ' Others follow as they expire.'}
           </p>
+          {run.isPending && <Jobs />}
         </Confirm>
       )}
     </ForgetFrame>

@@ -1,4 +1,4 @@
-import { Plus, X } from 'lucide-react';
+import { Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { listAgents } from '../../shared/api/agents.ts';
 import type { Scope } from '../../shared/api/purge-scope.ts';
@@ -6,10 +6,10 @@ import { getSession } from '../../shared/api/sessions.ts';
 import { isId } from '../../shared/ids.ts';
 import { plural } from '../../shared/text.ts';
 import { useAll, useOperation, useSpaces } from '../data/index.ts';
-import { Button, FormDialog, formatTime, IconButton, Menu, UserLine } from '../ui/index.ts';
-import { ConditionField, type Typed, toCondition } from './condition-field.tsx';
+import { FilterChip } from '../ledger/filter-chip.tsx';
+import { Button, formatTime, Menu, UserLine } from '../ui/index.ts';
+import { ConditionDialog, type Typed } from './condition-dialog.tsx';
 import { CONDITIONS, type Condition, conditionsOf } from './conditions.ts';
-import styles from './forget.module.css';
 
 function useValueInWords(name: Condition, scope: Scope): string | undefined {
   const { ids = [], session = '' } = scope;
@@ -29,46 +29,27 @@ function useValueInWords(name: Condition, scope: Scope): string | undefined {
 function Chip({ name, scope, onRemove }: { name: Condition; scope: Scope; onRemove: () => void }) {
   const value = useValueInWords(name, scope);
   return (
-    <span className={styles.chip}>
-      {CONDITIONS[name]} {value !== undefined && <UserLine text={value} />}
-      <IconButton icon={X} label={`Remove "${CONDITIONS[name]}"`} onPress={onRemove} />
-    </span>
+    <FilterChip label={CONDITIONS[name]} onRemove={onRemove}>
+      {value !== undefined && <UserLine text={value} />}
+    </FilterChip>
   );
 }
 
-export function ConditionDialog(props: { name: Typed; onAdd: (part: Scope) => void; onClose: () => void }) {
-  const { name, onAdd, onClose } = props;
-  const [value, setValue] = useState('');
-  const isTime = name === 'from' || name === 'to';
-  const add = () => {
-    onClose();
-    onAdd(toCondition(name, value));
-  };
-  return (
-    <FormDialog
-      title="Add a filter"
-      submitLabel="Add"
-      isDisabled={isTime ? Number.isNaN(Date.parse(value)) : value.trim() === ''}
-      onSubmit={add}
-      onClose={onClose}
-    >
-      <ConditionField name={name} value={value} onChange={setValue} />
-    </FormDialog>
-  );
-}
+const STANDING = ['subject', 'session', 'agent', 'path', 'ids', 'from', 'to', 'space'] as const;
+const ANY = ['text', ...STANDING, 'secrets'] as const;
 
 interface Props {
   scope: Scope;
-  /** Those that the menu offers. */
-  offered: readonly (Typed | 'secrets')[];
+  /** A hold stands for good, so it can't search by text. */
+  isForHold?: boolean;
   onChange: (scope: Scope) => void;
   children?: ReactNode;
 }
 
 /** A scope as chips, all of which must hold. */
-export function ScopeBar({ scope, offered, onChange, children }: Props) {
+export function ScopeBar({ scope, isForHold, onChange, children }: Props) {
   const [adding, setAdding] = useState<Typed>();
-  const items = offered.map((name) => ({
+  const items = (isForHold ? STANDING : ANY).map((name) => ({
     label: name === 'secrets' ? CONDITIONS[name] : `${CONDITIONS[name]}…`,
     isChosen: scope[name] !== undefined,
     onAction: () => (name === 'secrets' ? onChange({ ...scope, secrets: true }) : setAdding(name)),

@@ -15,17 +15,20 @@ function ForgettingSettings() {
     <>
       <Section title="Second person">
         <QueryState query={policy}>
-          {({ secondPerson }) => (
-            <Switch
-              isSelected={secondPerson}
-              isDisabled={!canChange}
-              onChange={(on) => change.run({ id, secondPerson: on })}
-            >
-              <span>
-                A purge in <bdi>{name}</bdi> needs a second person
-              </span>
-            </Switch>
-          )}
+          {({ secondPerson }) =>
+            canChange ? (
+              <Switch isSelected={secondPerson} onChange={(on) => change.run({ id, secondPerson: on })}>
+                <span>
+                  A purge in <bdi>{name}</bdi> needs a second person
+                </span>
+              </Switch>
+            ) : (
+              <p>
+                A purge in <bdi>{name}</bdi> needs {secondPerson ? 'a' : 'no'} second person. An owner sets
+                this.
+              </p>
+            )
+          }
         </QueryState>
         <p className="muted">
           One owner or operator asks, and another confirms the same plan. Quarantine and retention need nobody
@@ -52,7 +55,15 @@ function QuarantineNote({ memory }: { memory: MemoryView }) {
 }
 
 export default {
-  settings: [{ id: 'forgetting', title: 'Forgetting', order: 45, component: ForgettingSettings }],
+  settings: [
+    {
+      id: 'forgetting',
+      title: 'Forgetting',
+      description: 'What it takes to purge in this space, and what goes by itself.',
+      order: 45,
+      component: ForgettingSettings,
+    },
+  ],
   memoryDetail: [{ id: 'quarantine', order: 5, component: QuarantineNote }],
   commands: [
     { label: 'Purge or quarantine', to: places.start, needs: previewPurge },

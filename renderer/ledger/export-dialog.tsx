@@ -1,15 +1,14 @@
 import { useState } from 'react';
-import {
-  type AuditFormat,
-  exportAudit,
-  getVerifier,
-  saveCheckpoint,
-  type TextFile,
-} from '../../shared/api/audit.ts';
+import { type AuditFormat, exportAudit } from '../../shared/api/audit.ts';
 import { listReceipts } from '../../shared/api/ledger.ts';
+import { seqOf } from '../../shared/ids.ts';
 import { plural } from '../../shared/text.ts';
+import { Jobs } from '../app/jobs.tsx';
 import { useAction, useOperation } from '../data/index.ts';
-import { Button, Callout, Checkbox, download, FormDialog, Segmented, toast } from '../ui/index.ts';
+import { nounOf } from '../navigation/index.ts';
+import { Callout, Checkbox, FormDialog, Segmented } from '../ui/index.ts';
+import { CheckElsewhere } from './check-elsewhere.tsx';
+import { saveFile } from './save-file.ts';
 import { useFilter } from './use-filter.ts';
 
 const FORMATS = [
@@ -26,24 +25,31 @@ const FORMATS = [
   { value: 'csv', label: 'CSV', about: 'A row for each receipt, for a spreadsheet. It holds no proofs.' },
 ] as const;
 
-function save(file: TextFile | undefined): void {
-  if (!file) return;
-  download(file.name, file.text, file.mediaType);
-  toast(`Saved ${file.name}`);
+function Coverage() {
+  const { filter, isFiltered } = useFilter();
+  const { involving, ...others } = filter;
+  if (!isFiltered) return <p>It covers the whole ledger.</p>;
+  const caveat = "A part of the ledger doesn't prove that nothing was left out.";
+  if (!involving || Object.values(others).some(Boolean))
+    return <p>It follows the ledger's filter. {caveat}</p>;
+  return (
+    <p>
+      It covers {nounOf(involving)} {seqOf(involving)}: who wrote it, who decided on it, who was given it and
+      what derives from it. {caveat}
+    </p>
+  );
 }
 
 export function ExportDialog({ onClose }: { onClose: () => void }) {
-  const { filter, isFiltered } = useFilter();
+  const { filter } = useFilter();
   const total = useOperation(listReceipts, { ...filter, limit: 1 }).data?.total;
   const [format, setFormat] = useState<AuditFormat>('bundle');
   const [content, setContent] = useState(false);
   const exporting = useAction(exportAudit, { quiet: true });
-  const checkpoint = useAction(saveCheckpoint);
-  const verifier = useAction(getVerifier);
 
   async function submit() {
     const file = await exporting.run({ filter, format, content });
-    save(file);
+    saveFile(file);
     if (file) onClose();
   }
 
@@ -52,16 +58,13 @@ export function ExportDialog({ onClose }: { onClose: () => void }) {
       title="Export for audit"
       submitLabel={total === undefined ? 'Export' : `Export ${plural(total, 'receipt')}`}
       action={exporting}
+      isDisabled={total === 0}
       onSubmit={submit}
       onClose={onClose}
     >
+      <Coverage />
       <Segmented label="Format" options={FORMATS} value={format} onChange={setFormat} />
-      <p className="muted">
-        {FORMATS.find(({ value }) => value === format)?.about}{' '}
-        {isFiltered
-          ? "It follows the ledger's filter, and so doesn't prove completeness."
-          : 'It covers the whole ledger.'}
-      </p>
+      <p className="muted">{FORMATS.find(({ value }) => value === format)?.about}</p>
       <Checkbox isSelected={content} onChange={setContent}>
         Include the text of memories, turns and queries
       </Checkbox>
@@ -70,17 +73,8 @@ export function ExportDialog({ onClose }: { onClose: () => void }) {
           A purge can't reach an exported file. Its certificate will list this export.
         </Callout>
       )}
-      <div className="card padded stack">
-        <b>To check a bundle without trusting this computer</b>
-        <p className="muted">
-          Save the key and a checkpoint now, and keep them elsewhere. The verifier then shows whether a later
-          bundle has the same signer, and whether any earlier receipt has changed.
-        </p>
-        <div className="row wrap">
-          <Button onPress={() => void checkpoint.run({}).then(save)}>Save key and checkpoint</Button>
-          <Button onPress={() => void verifier.run({}).then(save)}>Save the offline verifier</Button>
-        </div>
-      </div>
+      {format === 'bundle' && <CheckElsewhere what="bundle" />}
+      {exporting.isPending && <Jobs />}
     </FormDialog>
   );
 }

@@ -1,18 +1,24 @@
-import { X } from 'lucide-react';
+import type { ReactNode } from 'react';
 import { listAgents } from '../../shared/api/agents.ts';
 import { listReceiptTypes } from '../../shared/api/ledger.ts';
 import { listPeople } from '../../shared/api/people.ts';
 import { Trigger } from '../../shared/vocabulary.ts';
 import { useAll, useOperation } from '../data/index.ts';
 import { Ref, useRouteParams } from '../navigation/index.ts';
-import { Button, Checkbox, capitalize, IconButton, type Option, Select } from '../ui/index.ts';
-import styles from './ledger.module.css';
+import { Button, Checkbox, capitalize, type Option, Select, Toolbar } from '../ui/index.ts';
+import { FilterChip } from './filter-chip.tsx';
 import { RollbackButton } from './rollback.tsx';
-import { TimeParam } from './time-param.tsx';
+import { TimeChip, TimeFilter } from './time-filter.tsx';
 import { FILTER_PARAMS, useFilter } from './use-filter.ts';
 
 const ANY = 'any';
-const BY_ID = { session: 'In', about: 'About', served: 'Given', source: 'Derived from' };
+const BY_ID = {
+  session: 'In',
+  involving: 'Involving',
+  about: 'About',
+  served: 'Given',
+  source: 'Derived from',
+};
 
 function ParamSelect({
   name,
@@ -28,7 +34,10 @@ function ParamSelect({
   const [params, setParams] = useRouteParams();
   const value = params[name] ?? ANY;
   // A link can set a value that the list lacks, such as several types at once.
-  const linked = value === ANY || options.some((one) => one.value === value) ? [] : [{ value, label: value }];
+  const linked =
+    value === ANY || options.some((one) => one.value === value)
+      ? []
+      : [{ value, label: value.includes(',') ? 'Several' : value }];
   return (
     <Select
       label={label}
@@ -41,9 +50,8 @@ function ParamSelect({
   );
 }
 
-export function Filters() {
+function Choices() {
   const [params, setParams] = useRouteParams();
-  const { isFiltered } = useFilter();
   const people = useAll(listPeople, {}).data ?? [];
   const agents = useAll(listAgents, {}).data ?? [];
   const types = useOperation(listReceiptTypes, {}, { live: false }).data?.items ?? [];
@@ -68,40 +76,55 @@ export function Filters() {
         any="Any trigger"
         options={Trigger.options.map((value) => ({ value, label: capitalize(value) }))}
       />
-      <TimeParam name="from" label="From" />
-      <TimeParam name="to" label="to" isEnd />
+      <TimeFilter />
       <Checkbox
         isSelected={Boolean(params.within)}
         onChange={(on) => setParams({ within: on ? 'space' : undefined })}
       >
         Only this space
       </Checkbox>
-      {Object.entries(BY_ID).map(([name, label]) => {
-        const id = params[name];
-        return (
-          id && (
-            <span key={name} className={styles.chip}>
-              {label} <Ref id={id} />
-              <IconButton
-                icon={X}
-                small
-                label={`Remove the filter "${label}"`}
-                onPress={() => setParams({ [name]: undefined })}
-              />
-            </span>
-          )
-        );
-      })}
+    </>
+  );
+}
+
+function IdChip({ name, label }: { name: string; label: string }) {
+  const [params, setParams] = useRouteParams();
+  const id = params[name];
+  return (
+    id && (
+      <FilterChip label={label} onRemove={() => setParams({ [name]: undefined })}>
+        <Ref id={id} />
+      </FilterChip>
+    )
+  );
+}
+
+/** `children` stand at the end of the first line. What narrows the list further has a second one. */
+export function Filters({ children }: { children: ReactNode }) {
+  const [params, setParams] = useRouteParams();
+  const { isFiltered } = useFilter();
+  const showAll = () => setParams(Object.fromEntries(FILTER_PARAMS.map((name) => [name, undefined])));
+  return (
+    <>
+      <Toolbar>
+        <Choices />
+        {children}
+      </Toolbar>
       {isFiltered && (
-        <Button
-          variant="quiet"
-          onPress={() => setParams(Object.fromEntries(FILTER_PARAMS.map((name) => [name, undefined])))}
-        >
-          Show all
-        </Button>
-      )}
-      {params.session && (
-        <RollbackButton scope={{ session: params.session }}>Roll back this session…</RollbackButton>
+        <Toolbar>
+          {Object.entries(BY_ID).map(([name, label]) => (
+            <IdChip key={name} name={name} label={label} />
+          ))}
+          <TimeChip name="from" label="From" />
+          <TimeChip name="to" label="To" />
+          <Button variant="link" onPress={showAll}>
+            Show all receipts
+          </Button>
+          <span className="grow" />
+          {params.session && (
+            <RollbackButton scope={{ session: params.session }}>Roll back this session…</RollbackButton>
+          )}
+        </Toolbar>
       )}
     </>
   );

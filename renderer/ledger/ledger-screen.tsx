@@ -38,7 +38,8 @@ function VerificationResult({ result, onClose }: { result: Verification; onClose
               , matching the checkpoint signed at <Time at={checkpoint.statement.at} format="second" />
             </>
           )}
-          . To check it without trusting this computer, export a bundle.
+          . To check it without trusting this computer,{' '}
+          <Link to={{ params: { dialog: 'export' } }}>export a bundle</Link>.
         </Callout>
       )}
     </div>
@@ -85,7 +86,9 @@ export default function LedgerScreen() {
         </>
       }
     >
-      {result && <VerificationResult result={result} onClose={() => setResult(undefined)} />}
+      {result && !verify.isPending && (
+        <VerificationResult result={result} onClose={() => setResult(undefined)} />
+      )}
       <view.component />
       {params.dialog === 'export' && (
         <ExportDialog onClose={() => setParams({ dialog: undefined }, { replace: true })} />

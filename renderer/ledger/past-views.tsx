@@ -4,6 +4,7 @@ import { plural } from '../../shared/text.ts';
 import { usePaged, useSpace } from '../data/index.ts';
 import { Link, links, useRouteParams } from '../navigation/index.ts';
 import {
+  Button,
   type Column,
   Empty,
   formatNumber,
@@ -15,7 +16,7 @@ import {
   VirtualTable,
 } from '../ui/index.ts';
 import { TimeParam } from './time-param.tsx';
-import { timeParam } from './use-filter.ts';
+import { SPANS, timeParam } from './times.ts';
 
 function PastText({ text }: PastMemory) {
   return text === undefined ? <Tag>purged since</Tag> : <UserLine text={text} grow />;
@@ -78,10 +79,19 @@ function PastTable<Item extends { id: string }>(props: {
   );
 }
 
+function QuickTimes({ name }: { name: string }) {
+  const [, setParams] = useRouteParams();
+  return SPANS.map(({ ago, ms }) => (
+    <Button key={ago} onPress={() => setParams({ [name]: Date.now() - ms })}>
+      {ago}
+    </Button>
+  ));
+}
+
 export function StateView() {
   const [params] = useRouteParams();
   const space = useSpace();
-  const at = timeParam(params.at) ?? (params.upto ? Number(params.upto) : undefined);
+  const at = timeParam(params.at) ?? (Number(params.upto) || undefined);
   const state = usePaged(getStateAt, at === undefined ? undefined : { space: space.id, at }, { live: false });
   return (
     <>
@@ -89,19 +99,21 @@ export function StateView() {
         <TimeParam name="at" label="As of" isEnd />
         {at !== undefined && state.data && state.data.receipt > 0 && (
           <span className="muted">
-            {plural(state.data.total, 'memory', 'memories')} in <bdi>{space.name}</bdi>, up to{' '}
+            {plural(state.data.total, 'memory', 'memories')} in this space, up to{' '}
             <Link to={links.receipt(state.data.receipt)}>receipt {formatNumber(state.data.receipt)}</Link>
           </span>
         )}
       </Toolbar>
       {at === undefined ? (
-        <Empty title="Choose a time" icon={History}>
+        <Empty title="Choose a time" icon={History} actions={<QuickTimes name="at" />}>
           This shows the space's memories as they stood then, rebuilt from the receipts.
         </Empty>
       ) : (
         <QueryState
           query={state}
-          empty={<Empty title="This space had no memories then">Choose a later time.</Empty>}
+          empty={
+            <Empty title="This space had no memories then">Choose a later time, or another space.</Empty>
+          }
         >
           {({ items }) => (
             <PastTable label="Memories then" items={items} columns={STATE} onEndReached={state.loadMore} />
@@ -124,7 +136,7 @@ export function DifferenceView() {
         <TimeParam name="to" label="to" isEnd />
         {from && changed.data && (
           <span className="muted">
-            {plural(changed.data.total, 'memory', 'memories')} changed in <bdi>{space.name}</bdi>
+            {plural(changed.data.total, 'memory', 'memories')} changed in this space
             {to ? '' : ', up to now'}
           </span>
         )}
@@ -144,7 +156,7 @@ export function DifferenceView() {
           )}
         </QueryState>
       ) : (
-        <Empty title="Choose where to start" icon={History}>
+        <Empty title="Choose where to start" icon={History} actions={<QuickTimes name="from" />}>
           This shows each memory that differs between two times. With no end, the end is now.
         </Empty>
       )}

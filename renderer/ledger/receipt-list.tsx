@@ -14,7 +14,6 @@ import {
   QueryState,
   Tag,
   Time,
-  Toolbar,
   UserLine,
   VirtualTable,
 } from '../ui/index.ts';
@@ -25,11 +24,13 @@ import { useFilter } from './use-filter.ts';
 function Deed({ did, excerpt, body }: ReceiptView) {
   return (
     <span className="row truncate">
-      <span>{did}</span>
+      <span className="truncate" title={did}>
+        {did}
+      </span>
       {body === 'purged' && <Tag>purged</Tag>}
       {body === 'damaged' && <Tag tone="danger">damaged</Tag>}
       {excerpt && (
-        <span className="muted grow truncate">
+        <span className="muted grow row">
           <UserLine text={excerpt} />
         </span>
       )}
@@ -38,8 +39,8 @@ function Deed({ did, excerpt, body }: ReceiptView) {
 }
 
 const COLUMNS: Column<ReceiptView>[] = [
-  { title: 'Receipt', width: 64, numeric: true, cell: ({ seq }) => formatNumber(seq) },
-  { title: 'When', width: 124, cell: ({ at }) => <Time at={at} format="second" /> },
+  { title: 'Receipt', width: 56, numeric: true, cell: ({ seq }) => formatNumber(seq) },
+  { title: 'When', width: 116, cell: ({ at }) => <Time at={at} format="second" /> },
   { title: 'Who', width: 110, cell: ({ actor }) => <UserLine text={actor.name} /> },
   { title: 'What', cell: (receipt) => <Deed {...receipt} /> },
 ];
@@ -47,7 +48,7 @@ const COLUMNS: Column<ReceiptView>[] = [
 /** For when no detail pane takes the room. */
 const WIDE_COLUMNS: Column<ReceiptView>[] = [
   ...COLUMNS,
-  { title: 'Space', width: 110, cell: ({ space }) => space && <UserLine text={space.name} /> },
+  { title: 'Space', width: 120, cell: ({ space }) => space && <UserLine text={space.name} /> },
   {
     title: 'Tokens',
     width: 60,
@@ -64,19 +65,18 @@ export function ReceiptList() {
   const detail = params.memory ? undefined : params.receipt;
   const empty = (
     <Empty title="No receipt matches" icon={ScrollText}>
-      Widen the filter, or choose "Show all".
+      Widen the filter, or choose "Show all receipts".
     </Empty>
   );
   return (
     <>
-      <Toolbar>
-        <Filters />
+      <Filters>
         <span className="grow" />
         {receipts.data && <span className="muted">{plural(receipts.data.total, 'receipt')}</span>}
         <Button variant="quiet" icon={paused ? Play : Pause} onPress={() => setPaused(!paused)}>
           {paused ? 'Resume' : 'Pause'}
         </Button>
-      </Toolbar>
+      </Filters>
       <Panes id="ledger">
         <Pane id="list" minSize={280}>
           <QueryState query={receipts} empty={empty}>
@@ -88,7 +88,7 @@ export function ReceiptList() {
                 keyOf={({ seq }) => String(seq)}
                 selectedKey={params.receipt}
                 onSelect={({ seq }, how) => setParams({ receipt: seq, memory: undefined }, how)}
-                onEndReached={receipts.loadMore}
+                paging={receipts}
                 scrollResetKey={JSON.stringify(filter)}
               />
             )}

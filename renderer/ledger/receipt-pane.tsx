@@ -1,9 +1,12 @@
 import { X } from 'lucide-react';
+import { useState } from 'react';
 import { getReceipt, type ReceiptDetail } from '../../shared/api/ledger.ts';
+import { explainRule } from '../../shared/policy.ts';
 import { plural } from '../../shared/text.ts';
 import { useOperation } from '../data/index.ts';
 import { Link, links, Ref } from '../navigation/index.ts';
 import {
+  Button,
   Callout,
   CodeBlock,
   Diff,
@@ -20,17 +23,25 @@ import {
   UserText,
 } from '../ui/index.ts';
 
-const FEW = 20;
+import styles from './ledger.module.css';
 
-function Refs({ label, ids = [] }: { label: string; ids?: string[] }) {
-  if (ids.length === 0) return null;
+const FEW = 20;
+const MORE = 500;
+
+function Refs({ label, ids }: { label: string; ids: unknown }) {
+  const [shown, setShown] = useState(FEW);
+  if (!Array.isArray(ids) || ids.length === 0) return null;
   return (
     <Fact label={label}>
-      <span className="row wrap">
-        {ids.slice(0, FEW).map((id) => (
-          <Ref key={id} id={id} />
+      <span className={`row wrap ${styles.refs}`}>
+        {ids.slice(0, shown).map((id) => (
+          <Ref key={id} id={String(id)} />
         ))}
-        {ids.length > FEW && <span className="muted">and {formatNumber(ids.length - FEW)} more</span>}
+        {ids.length > shown && (
+          <Button variant="link" onPress={() => setShown(shown + MORE)}>
+            and {formatNumber(ids.length - shown)} more
+          </Button>
+        )}
       </span>
     </Fact>
   );
@@ -41,7 +52,10 @@ function Content({ body, change, content, excerpt }: ReceiptDetail) {
     return <Callout>Its text was purged. The receipt stays, and still verifies.</Callout>;
   if (body === 'damaged')
     return (
-      <Callout tone="danger">Its text doesn't open, and no purge explains that. Verify the ledger.</Callout>
+      <Callout tone="danger">
+        Its text doesn't open, and no purge explains that.{' '}
+        <Link to={{ params: { verify: 1 } }}>Verify the ledger</Link>.
+      </Callout>
     );
   const words = change?.after ?? excerpt;
   return (
@@ -64,11 +78,11 @@ function Content({ body, change, content, excerpt }: ReceiptDetail) {
 
 function Details(receipt: ReceiptDetail) {
   const { seq, at, actor, did, about, version, space, session, channel, trigger, header, proof } = receipt;
-  const { rule } = header.data;
+  const { rule, ids, items } = header.data;
   return (
     <Scroll label="Receipt details">
       <div className="stack">
-        <p>
+        <p className={styles.deed}>
           <Ref id={actor.id}>{actor.name}</Ref> {did}.
         </p>
         <Content {...receipt} />
@@ -76,15 +90,20 @@ function Details(receipt: ReceiptDetail) {
       <Section title="Provenance">
         <Facts>
           <Fact label="When">
-            <Time at={at} format="second" />
+            <Time at={at} format="second" withUtc />
           </Fact>
           {about && (
             <Fact label="About">
               <Ref id={about} />
-              {version && `, version ${version}`} · <Link to={links.ledger({ about })}>its receipts</Link>
+              {version && `, version ${version}`} ·{' '}
+              <Link to={links.ledger({ involving: about })}>its receipts</Link>
             </Fact>
           )}
-          {space && <Fact label="Space">{<Ref id={space.id}>{space.name}</Ref>}</Fact>}
+          {space && (
+            <Fact label="Space">
+              <Ref id={space.id}>{space.name}</Ref>
+            </Fact>
+          )}
           {session && (
             <Fact label="Session">
               <Ref id={session.id}>{session.name}</Ref> ·{' '}
@@ -93,9 +112,10 @@ function Details(receipt: ReceiptDetail) {
           )}
           <Fact label="Channel">{channel}</Fact>
           {trigger && <Fact label="Trigger">{trigger}</Fact>}
-          {typeof rule === 'string' && <Fact label="Policy rule">{rule}</Fact>}
+          {typeof rule === 'string' && <Fact label="Policy rule">{explainRule(rule)}</Fact>}
           <Refs label="Derived from" ids={header.sources} />
           <Refs label="Gave out" ids={header.served} />
+          <Refs label="Items" ids={ids ?? items} />
           <Fact label="Proof">
             <Tag tone={proof.ok ? 'good' : 'danger'}>{proof.ok ? 'verified' : 'failed'}</Tag>{' '}
             <span className="muted">in a tree of {plural(proof.size, 'receipt')}</span>
@@ -119,10 +139,10 @@ export function ReceiptPane({ seq, onClose }: { seq: string; onClose: () => void
   return (
     <>
       <PaneHeader
-        title={`Receipt ${seq}`}
-        actions={<IconButton icon={X} small label="Close the receipt" onPress={onClose} />}
+        title={`Receipt ${Number(seq) ? formatNumber(Number(seq)) : ''}`}
+        actions={<IconButton icon={X} small label="Close the receipt" shortcut="escape" onPress={onClose} />}
       />
-      <QueryState query={receipt}>{(found) => <Details {...found} />}</QueryState>
+      <QueryState query={receipt}>{(found) => <Details key={seq} {...found} />}</QueryState>
     </>
   );
 }

@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react';
+import { instant } from '../../shared/api/fields.ts';
 import {
   previewRollback,
   type RollbackScope,
@@ -20,6 +21,7 @@ import {
   VirtualTable,
 } from '../ui/index.ts';
 import styles from './ledger.module.css';
+import { fromField } from './times.ts';
 
 const ACTIONS: Record<RollbackStep['action'], (step: RollbackStep) => string> = {
   revert: ({ version }) => `Back to version ${version}`,
@@ -31,15 +33,22 @@ const ACTIONS: Record<RollbackStep['action'], (step: RollbackStep) => string> = 
 
 const COLUMNS: Column<RollbackStep>[] = [
   { title: 'Change', width: 150, cell: (step) => ACTIONS[step.action](step) },
-  { title: 'Memory', cell: ({ text }) => <UserLine text={text} /> },
-  { title: 'Pin', width: 64, cell: ({ pinned }) => pinned && <Tag tone="warning">pinned</Tag> },
+  {
+    title: 'Memory',
+    cell: ({ text, pinned }) => (
+      <span className="row">
+        <UserLine text={text} grow />
+        {pinned && <Tag tone="accent">pinned</Tag>}
+      </span>
+    ),
+  },
 ];
 
 function RollbackDialog({ scope: asked, onClose }: { scope: RollbackScope; onClose: () => void }) {
   const [reason, setReason] = useState('');
   const [since, setSince] = useState('');
-  const from = new Date(since).getTime() >= 0 ? new Date(since).toISOString() : undefined;
-  const scope = { ...asked, from };
+  const from = fromField(since);
+  const scope = { ...asked, from: from === undefined ? undefined : instant(from) };
   // Not live: the person confirms the steps that they read, and the runtime refuses if those have changed.
   const preview = usePaged(previewRollback, { scope }, { live: false, keepPrevious: false });
   const action = useAction(rollBack, { quiet: true });
@@ -56,7 +65,7 @@ function RollbackDialog({ scope: asked, onClose }: { scope: RollbackScope; onClo
     <Confirm
       wide
       title="Roll back"
-      submitLabel={`Make ${plural(count, 'change')}`}
+      submitLabel={count === 0 ? 'Roll back' : `Make ${plural(count, 'change')}`}
       isDisabled={count === 0}
       danger={false}
       action={action}

@@ -3,7 +3,8 @@ import { rollBack } from '../../shared/api/history.ts';
 import { listVersions, type MemoryView } from '../../shared/api/memories.ts';
 import type { Slots } from '../app/contributions.tsx';
 import { useOperation } from '../data/index.ts';
-import { Section } from '../ui/index.ts';
+import { Link, links } from '../navigation/index.ts';
+import { Fact, Section } from '../ui/index.ts';
 import { RollbackButton } from './rollback.tsx';
 
 function MemoryRollback({ memory }: { memory: MemoryView }) {
@@ -36,15 +37,24 @@ function AgentRollback({ agent }: { agent: AgentView }) {
   );
 }
 
-const ledger = (params: Record<string, string>) => ({ path: '/ledger', params });
+function MemoryProof({ memory: { id, space } }: { memory: MemoryView }) {
+  return (
+    <Fact label="Proof">
+      <Link to={links.ledger({ involving: id, space: space.id, dialog: 'export' })}>
+        Export its receipts…
+      </Link>
+    </Fact>
+  );
+}
 
 export default {
+  memoryReceipt: [{ id: 'proof', order: 90, component: MemoryProof }],
   memoryDetail: [{ id: 'rollback', order: 90, needs: rollBack, component: MemoryRollback }],
   agentDetail: [{ id: 'rollback', order: 90, needs: rollBack, component: AgentRollback }],
   commands: [
-    { label: 'Verify the ledger', to: ledger({ verify: '1' }) },
-    { label: 'Export for audit', to: ledger({ dialog: 'export' }) },
-    { label: 'Show memories as of a time', to: ledger({ view: 'state' }) },
-    { label: 'Compare two times', to: ledger({ view: 'difference' }) },
+    { label: 'Verify the ledger', to: { path: '/ledger', params: { verify: 1 } } },
+    { label: 'Export for audit', to: links.ledger({ dialog: 'export' }) },
+    { label: 'Show memories as of a time', to: links.ledger({ view: 'state' }) },
+    { label: 'Compare two times', to: links.ledger({ view: 'difference' }) },
   ],
 } satisfies Slots;

@@ -1,8 +1,8 @@
-import { instant } from '../../shared/api/fields.ts';
 import type { ReceiptFilter } from '../../shared/api/ledger.ts';
 import { Trigger } from '../../shared/vocabulary.ts';
 import { useSpace } from '../data/index.ts';
 import { useRouteParams } from '../navigation/index.ts';
+import { timeParam } from './times.ts';
 
 export const FILTER_PARAMS = [
   'within',
@@ -10,6 +10,7 @@ export const FILTER_PARAMS = [
   'types',
   'trigger',
   'session',
+  'involving',
   'about',
   'served',
   'source',
@@ -17,17 +18,14 @@ export const FILTER_PARAMS = [
   'to',
 ] as const;
 
-/** A time stands in the route as milliseconds since 1970. */
-export const timeParam = (param: string | undefined): string | undefined =>
-  param && /^\d{1,14}$/.test(param) ? instant(Number(param)) : undefined;
-
 export function useFilter(): { filter: ReceiptFilter; isFiltered: boolean } {
   const [params] = useRouteParams();
   const space = useSpace();
-  const { actor, session, about, served, source } = params;
+  const { actor, session, involving, about, served, source } = params;
   const filter = {
     actor,
     session,
+    involving,
     about,
     served,
     source,

@@ -1,8 +1,11 @@
+import { useState } from 'react';
 import { listAgents } from '../../shared/api/agents.ts';
+import { instant } from '../../shared/api/fields.ts';
 import type { Scope } from '../../shared/api/purge-scope.ts';
 import { listSessions } from '../../shared/api/sessions.ts';
-import { useAll, useOperation, useSpace, useSpaces } from '../data/index.ts';
-import { Select, TextField } from '../ui/index.ts';
+import { useAll, useOperation, useSpaces } from '../data/index.ts';
+import { fromField } from '../ledger/times.ts';
+import { FormDialog, Select, TextField } from '../ui/index.ts';
 import { CONDITIONS, type Condition } from './conditions.ts';
 
 export type Typed = Exclude<Condition, 'secrets' | 'quarantine'>;
@@ -22,11 +25,10 @@ const NOTES: Partial<Record<Typed, string>> = {
 };
 
 /** What was typed or chosen, as a part of a scope. */
-export function toCondition(name: Typed, value: string): Scope {
+function toCondition(name: Typed, value: string): Scope {
   if (name === 'ids') return { ids: value.split(/[\s,]+/).filter(Boolean) };
   if (name !== 'from' && name !== 'to') return { [name]: value };
-  // As the end of a range, a minute includes all its seconds.
-  return { [name]: new Date(Date.parse(value) + (name === 'to' ? 59_999 : 0)).toISOString() };
+  return { [name]: instant(fromField(value, { isEnd: name === 'to' }) ?? 0) };
 }
 
 const asOptions = (things: readonly { id: string; name: string }[]) =>
@@ -38,7 +40,7 @@ function AgentField({ value, onChange }: Props) {
 }
 
 function RecentSessions({ value, onChange }: Props) {
-  const sessions = useOperation(listSessions, { space: useSpace().id, limit: 50 }).data?.items ?? [];
+  const sessions = useOperation(listSessions, { limit: 50 }).data?.items ?? [];
   if (sessions.length === 0) return null;
   const options = sessions.map(({ id, handle, agent }) => ({
     value: id,
@@ -48,7 +50,7 @@ function RecentSessions({ value, onChange }: Props) {
   return <Select label="Or choose a recent one" options={options} value={chosen} onChange={onChange} />;
 }
 
-export function ConditionField(props: Props) {
+function ConditionField(props: Props) {
   const { name, value, onChange } = props;
   const spaces = useSpaces();
   const label = CONDITIONS[name];
@@ -64,5 +66,26 @@ export function ConditionField(props: Props) {
       <TextField autoFocus {...{ label, type, value, onChange }} description={NOTES[name]} />
       {name === 'session' && <RecentSessions {...props} />}
     </>
+  );
+}
+
+export function ConditionDialog(props: { name: Typed; onAdd: (part: Scope) => void; onClose: () => void }) {
+  const { name, onAdd, onClose } = props;
+  const [value, setValue] = useState('');
+  const isTime = name === 'from' || name === 'to';
+  const add = () => {
+    onClose();
+    onAdd(toCondition(name, value));
+  };
+  return (
+    <FormDialog
+      title="Add a filter"
+      submitLabel="Add"
+      isDisabled={isTime ? fromField(value) === undefined : value.trim() === ''}
+      onSubmit={add}
+      onClose={onClose}
+    >
+      <ConditionField name={name} value={value} onChange={setValue} />
+    </FormDialog>
   );
 }
