@@ -1,25 +1,35 @@
 import { decodeSaved, verifyFile } from '../../shared/audit/verify.ts';
+import { contentsOf, element } from './contents.ts';
 import './verifier.css';
 
 const [fileInput, savedInput] = document.querySelectorAll('input');
-const verdictPane = document.getElementById('verdict');
+const [verdictPane, contentsPane] = document.querySelectorAll('section');
+let latest = 0;
 
 async function textOf(input: HTMLInputElement | undefined): Promise<string | undefined> {
   const file = input?.files?.[0];
   return file && decodeSaved(new Uint8Array(await file.arrayBuffer()));
 }
 
-const element = (tag: string, textContent: string) =>
-  Object.assign(document.createElement(tag), { textContent });
+function show(outcome: string, headline: string, details: readonly string[] = []): void {
+  verdictPane?.setAttribute('class', outcome);
+  verdictPane?.replaceChildren(element('h2', headline), ...details.map((detail) => element('p', detail)));
+}
 
 async function check(): Promise<void> {
   // A verdict on the file before must never stand beside a new one.
+  const turn = ++latest;
   verdictPane?.replaceChildren();
-  const [text, saved] = await Promise.all([textOf(fileInput), textOf(savedInput)]);
-  if (text === undefined || !verdictPane) return;
+  contentsPane?.replaceChildren();
+  if (!fileInput?.files?.length) return;
+  show('checking', 'Checking…');
+  const texts = await Promise.all([textOf(fileInput), textOf(savedInput)]).catch(() => []);
+  if (turn !== latest) return;
+  const [text, saved] = texts;
+  if (text === undefined) return show('failed', 'A file could not be read', ['Choose it again.']);
   const { outcome, headline, details } = verifyFile(text, saved);
-  verdictPane.className = outcome;
-  verdictPane.replaceChildren(element('h2', headline), ...details.map((detail) => element('p', detail)));
+  show(outcome, headline, details);
+  if (outcome !== 'failed') contentsPane?.replaceChildren(...contentsOf(text));
 }
 
 document.addEventListener('change', check);
