@@ -7,12 +7,13 @@ import {
   suspendAgent,
   updateAgent,
 } from '../../shared/api/agents.ts';
-import { access } from '../../shared/api/operation.ts';
+import { previewPurge } from '../../shared/api/purges.ts';
 import { useAction, useCan } from '../data/index.ts';
 import { links } from '../navigation/index.ts';
 import { Button, Confirm, FormDialog, LinkButton, toast } from '../ui/index.ts';
 import { AgentForm, isComplete } from './agent-form.tsx';
-import { TokenDialog } from './connect.tsx';
+import styles from './agents.module.css';
+import { TokenDialog } from './mcp-settings.tsx';
 
 interface DialogProps {
   agent: AgentView;
@@ -20,11 +21,16 @@ interface DialogProps {
 }
 
 function EditAgent({ agent, onClose }: DialogProps) {
-  const [draft, setDraft] = useState({ name: agent.name, spaces: agent.spaces.map(({ id }) => id) });
+  const [before] = useState({ name: agent.name, spaces: agent.spaces.map(({ id }) => id) });
+  const [draft, setDraft] = useState(before);
+  const restore = useAction(updateAgent);
   const update = useAction(updateAgent, { quiet: true });
   async function submit() {
     const name = draft.name.trim() === agent.name ? undefined : draft.name.trim();
-    if (await update.run({ id: agent.id, name, spaces: draft.spaces })) onClose();
+    if (!(await update.run({ id: agent.id, name, spaces: draft.spaces }))) return;
+    const undo = () => restore.run({ id: agent.id, name: name && before.name, spaces: before.spaces });
+    toast('Agent saved.', { undo });
+    onClose();
   }
   return (
     <FormDialog
@@ -70,7 +76,7 @@ function RevokeAgent({ agent: { id, name }, onClose }: DialogProps) {
       onSubmit={submit}
       onClose={onClose}
     >
-      <p>
+      <p className={styles.wraps}>
         <strong>
           <bdi>{name}</bdi>
         </strong>{' '}
@@ -103,7 +109,8 @@ export function AgentActions({ agent }: { agent: AgentView }) {
   const isRevoked = agent.state === 'revoked';
   const canChange = useCan(updateAgent) && !isRevoked;
   const canSuspend = useCan(suspendAgent) && !isRevoked;
-  const canPurge = useCan({ roles: access.operators });
+  const canPurge = useCan(previewPurge);
+  if (!canChange && !canSuspend && !canPurge) return null;
   const Open = open && DIALOGS[open];
   return (
     <div className="row wrap">

@@ -1,12 +1,13 @@
-import type { AgentState, AgentView } from '../../shared/api/agents.ts';
+import { type AgentState, type AgentView, replaceAgentToken } from '../../shared/api/agents.ts';
+import { seqOf } from '../../shared/ids.ts';
 import { plural } from '../../shared/text.ts';
 import { Slot } from '../app/contributions.tsx';
-import { useSpace } from '../data/index.ts';
+import { useCan, useSpace } from '../data/index.ts';
 import { Link, links, Ref } from '../navigation/index.ts';
 import { Fact, Facts, Scroll, Section, Tag, Time, type Tone, UserLine } from '../ui/index.ts';
 import { AgentActions } from './agent-actions.tsx';
 import styles from './agents.module.css';
-import { McpSettings } from './connect.tsx';
+import { McpSettings } from './mcp-settings.tsx';
 
 const TONES: Record<AgentState, Tone> = { active: 'good', suspended: 'warning', revoked: 'neutral' };
 
@@ -16,6 +17,7 @@ export function AgentStateTag({ state }: { state: AgentState }) {
 
 export function AgentDetail({ agent }: { agent: AgentView }) {
   const { id, name, state, spaces, createdAt, lastSeenAt, receipts } = agent;
+  const canConnect = useCan(replaceAgentToken);
   const current = useSpace();
   // Its work is looked for in a space that it can reach.
   const space = (spaces.find((one) => one.id === current.id) ?? spaces[0])?.id;
@@ -42,9 +44,13 @@ export function AgentDetail({ agent }: { agent: AgentView }) {
             </span>
           </Fact>
           <Fact label="Created">
-            <Time at={createdAt} />
+            <Link to={links.receipt(seqOf(id))}>
+              <Time at={createdAt} />
+            </Link>
           </Fact>
-          <Fact label="Last seen">{lastSeenAt ? <Time at={lastSeenAt} /> : 'It has not connected yet'}</Fact>
+          <Fact label="Last seen">
+            {lastSeenAt ? <Time at={lastSeenAt} withUtc /> : 'It has not connected yet'}
+          </Fact>
           <Fact label="Its work">
             <span className="row wrap">
               <Link to={links.ledger({ actor: id, space })}>{plural(receipts, 'receipt')}</Link>·
@@ -55,7 +61,7 @@ export function AgentDetail({ agent }: { agent: AgentView }) {
         </Facts>
       </Section>
       <Slot name="agentDetail" props={{ agent }} />
-      {state !== 'revoked' && <McpSettings />}
+      {canConnect && state !== 'revoked' && <McpSettings />}
     </Scroll>
   );
 }

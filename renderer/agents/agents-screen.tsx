@@ -3,7 +3,7 @@ import { type AgentView, createAgent, listAgents } from '../../shared/api/agents
 import { plural } from '../../shared/text.ts';
 import { Slot } from '../app/contributions.tsx';
 import { useAll, useCan } from '../data/index.ts';
-import { useRouteParams } from '../navigation/index.ts';
+import { Link, links, useRouteParams } from '../navigation/index.ts';
 import {
   Button,
   type Column,
@@ -18,20 +18,35 @@ import {
   VirtualTable,
 } from '../ui/index.ts';
 import { AgentDetail, AgentStateTag } from './agent-detail.tsx';
+import styles from './agents.module.css';
 import { NewAgent } from './new-agent.tsx';
 
 const COLUMNS: Column<AgentView>[] = [
-  { title: 'Agent', cell: ({ name }) => <UserLine text={name} /> },
-  { title: 'State', width: 88, cell: ({ state }) => <AgentStateTag state={state} /> },
-  { title: 'Spaces', cell: ({ spaces }) => <UserLine text={spaces.map(({ name }) => name).join(', ')} /> },
+  {
+    title: 'Agent, and its spaces',
+    cell: ({ name, spaces }) => (
+      <div className={styles.agent}>
+        <UserLine text={name} />
+        <span className="row muted small">
+          <UserLine text={spaces.map((space) => space.name).join(', ')} />
+        </span>
+      </div>
+    ),
+  },
+  { title: 'State', width: 76, cell: ({ state }) => <AgentStateTag state={state} /> },
   {
     title: 'Last seen',
-    width: 110,
+    width: 100,
     cell: ({ lastSeenAt }) => (
       <span className="muted">{lastSeenAt ? <Time at={lastSeenAt} format="ago" /> : 'never'}</span>
     ),
   },
-  { title: 'Receipts', width: 76, numeric: true, cell: ({ receipts }) => formatNumber(receipts) },
+  {
+    title: 'Receipts',
+    width: 64,
+    numeric: true,
+    cell: ({ id, receipts }) => <Link to={links.ledger({ actor: id })}>{formatNumber(receipts)}</Link>,
+  },
 ];
 
 function AgentPanes({ agents }: { agents: AgentView[] }) {
@@ -43,6 +58,7 @@ function AgentPanes({ agents }: { agents: AgentView[] }) {
         <VirtualTable
           label="Agents"
           items={agents}
+          rowHeight={49}
           columns={COLUMNS}
           keyOf={({ id }) => id}
           selectedKey={selected?.id}

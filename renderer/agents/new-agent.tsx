@@ -3,7 +3,7 @@ import { createAgent } from '../../shared/api/agents.ts';
 import { useAction, useSpace } from '../data/index.ts';
 import { FormDialog } from '../ui/index.ts';
 import { type AgentDraft, AgentForm, isComplete } from './agent-form.tsx';
-import { TokenDialog } from './connect.tsx';
+import { TokenDialog } from './mcp-settings.tsx';
 
 /** Asks for a name, then shows the token. `onClose` gets the agent's id if one was created. */
 export function NewAgent({ onClose }: { onClose: (created?: string) => void }) {

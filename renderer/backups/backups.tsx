@@ -1,10 +1,16 @@
 import { useState } from 'react';
 import { type BackupView, listBackups, makeBackup, SHORTEST_PASSPHRASE } from '../../shared/api/backups.ts';
+import { seqOf } from '../../shared/ids.ts';
 import { plural } from '../../shared/text.ts';
+import { Jobs } from '../app/jobs.tsx';
 import { useAction, usePaged } from '../data/index.ts';
+import { places } from '../forget/places.ts';
+import { Link, links, Ref } from '../navigation/index.ts';
+import { useNewPassphrase } from '../people/new-passphrase.tsx';
 import {
   Button,
   CodeBlock,
+  type Column,
   FormDialog,
   formatBytes,
   QueryState,
@@ -19,11 +25,14 @@ import {
 
 function NewBackup({ suggestedFile, onClose }: { suggestedFile: string; onClose: () => void }) {
   const [file, setFile] = useState(suggestedFile);
-  const [passphrase, setPassphrase] = useState('');
-  const [again, setAgain] = useState('');
+  const { fields, passphrase } = useNewPassphrase({
+    autoFocus: true,
+    shortest: SHORTEST_PASSPHRASE,
+    note: "memdesk doesn't keep it, and can't restore without it.",
+  });
   const backup = useAction(makeBackup, { quiet: true });
   async function submit() {
-    const made = await backup.run({ file: file.trim(), passphrase });
+    const made = passphrase && (await backup.run({ file: file.trim(), passphrase }));
     if (!made) return;
     toast(`Backed up ${plural(made.receipt, 'receipt')} (${formatBytes(made.bytes)}).`);
     onClose();
@@ -33,7 +42,7 @@ function NewBackup({ suggestedFile, onClose }: { suggestedFile: string; onClose:
       title="Make a backup"
       submitLabel="Back up"
       action={backup}
-      isDisabled={!file.trim() || passphrase.length < SHORTEST_PASSPHRASE || again !== passphrase}
+      isDisabled={!file.trim() || !passphrase}
       onSubmit={submit}
       onClose={onClose}
     >
@@ -44,39 +53,35 @@ function NewBackup({ suggestedFile, onClose }: { suggestedFile: string; onClose:
         onChange={setFile}
         description="A full path to a new file, best on another disk."
       />
-      <TextField
-        label="Passphrase"
-        type="password"
-        autoFocus
-        value={passphrase}
-        onChange={setPassphrase}
-        description={`At least ${SHORTEST_PASSPHRASE} characters. memdesk doesn't keep it, and can't restore without it.`}
-      />
-      <TextField
-        label="The same again"
-        type="password"
-        value={again}
-        onChange={setAgain}
-        error={passphrase.startsWith(again) ? undefined : 'The two differ.'}
-      />
+      {fields}
+      {backup.isPending && <Jobs />}
     </FormDialog>
   );
 }
 
-const COLUMNS = [
-  { title: 'Made', width: 110, cell: ({ at }: BackupView) => <Time at={at} /> },
-  { title: 'By', width: 90, cell: ({ by }: BackupView) => <UserText text={by.name} /> },
+const COLUMNS: Column<BackupView>[] = [
+  {
+    title: 'Made',
+    width: 110,
+    cell: ({ id, at }) => (
+      <Link to={links.receipt(seqOf(id))}>
+        <Time at={at} />
+      </Link>
+    ),
+  },
+  { title: 'By', width: 110, cell: ({ by }) => <Ref id={by.id}>{by.name}</Ref> },
   {
     title: 'Written to',
-    cell: ({ file }: BackupView) =>
-      file ? <UserText text={file} /> : <span className="muted">Path purged</span>,
+    cell: ({ file }) => (file ? <UserText text={file} /> : <span className="muted">Path purged</span>),
   },
   {
     title: 'Purges since',
     width: 110,
-    cell: ({ purgesSince }: BackupView) =>
+    cell: ({ purgesSince }) =>
       purgesSince > 0 ? (
-        <Tag tone="warning">{plural(purgesSince, 'purge')}</Tag>
+        <Link to={places.view('purges')}>
+          <Tag tone="warning">{plural(purgesSince, 'purge')}</Tag>
+        </Link>
       ) : (
         <span className="muted">None</span>
       ),

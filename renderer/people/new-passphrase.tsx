@@ -3,7 +3,7 @@ import { SHORTEST_PASSPHRASE } from '../../shared/api/people.ts';
 import { TextField } from '../ui/index.ts';
 
 /** A passphrase typed twice. `passphrase` is undefined until it is long enough and both agree. */
-export function useNewPassphrase({ autoFocus = false, note = '' } = {}) {
+export function useNewPassphrase({ autoFocus = false, note = '', shortest = SHORTEST_PASSPHRASE } = {}) {
   const [first, setFirst] = useState('');
   const [second, setSecond] = useState('');
   const fields = (
@@ -14,7 +14,7 @@ export function useNewPassphrase({ autoFocus = false, note = '' } = {}) {
         value={first}
         onChange={setFirst}
         autoFocus={autoFocus}
-        description={`At least ${SHORTEST_PASSPHRASE} characters. ${note}`}
+        description={`At least ${shortest} characters. ${note}`}
       />
       <TextField
         label="Once more"
@@ -25,6 +25,6 @@ export function useNewPassphrase({ autoFocus = false, note = '' } = {}) {
       />
     </>
   );
-  const passphrase = first === second && first.length >= SHORTEST_PASSPHRASE ? first : undefined;
+  const passphrase = first === second && first.length >= shortest ? first : undefined;
   return { fields, passphrase, isEmpty: first === '' && second === '' };
 }

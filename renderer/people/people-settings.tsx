@@ -46,7 +46,7 @@ const COLUMNS: Column<PersonView>[] = [
     title: 'Last seen',
     width: 120,
     cell: ({ lastSeenAt }) => (
-      <span className="muted">{lastSeenAt && <Time at={lastSeenAt} format="ago" />}</span>
+      <span className="muted">{lastSeenAt ? <Time at={lastSeenAt} format="ago" /> : 'never'}</span>
     ),
   },
   { title: 'Manage', width: 70, numeric: true, cell: (person) => <PersonActions person={person} /> },

@@ -9,7 +9,7 @@ import {
   updatePerson,
 } from '../../shared/api/people.ts';
 import { PersonRole } from '../../shared/vocabulary.ts';
-import { useAction } from '../data/index.ts';
+import { useAction, useCaller } from '../data/index.ts';
 import {
   Button,
   CodeBlock,
@@ -96,8 +96,15 @@ export function AddDialog({ onClose }: Closing) {
 export function EditDialog({ person, onClose }: Closing & { person: PersonView }) {
   const { fields, name, role } = useIdentity(person);
   const update = useAction(updatePerson, { quiet: true });
+  const restore = useAction(updatePerson);
+  const isSelf = useCaller().id === person.id;
   async function submit() {
-    if (await update.run({ id: person.id, name: name === person.name ? undefined : name, role })) onClose();
+    const renamed = name === person.name ? undefined : name;
+    if (!(await update.run({ id: person.id, name: renamed, role }))) return;
+    const undo = () => restore.run({ id: person.id, name: renamed && person.name, role: person.role });
+    // An owner who has given up the role can't take it back.
+    toast('Person saved.', { undo: isSelf && role !== person.role ? undefined : undo });
+    onClose();
   }
   return (
     <FormDialog

@@ -1,7 +1,7 @@
 import { History } from 'lucide-react';
 import { type DecisionView, listDecisions, undoDecisions } from '../../shared/api/review.ts';
 import { useAction, useCan, usePaged } from '../data/index.ts';
-import { useRouteParams } from '../navigation/index.ts';
+import { Link, links, Ref, useRouteParams } from '../navigation/index.ts';
 import {
   Button,
   type Column,
@@ -15,22 +15,39 @@ import {
   VirtualTable,
 } from '../ui/index.ts';
 import { changeInWords } from './queue-row.tsx';
+import styles from './review.module.css';
+
+function Proposal(decision: DecisionView) {
+  return (
+    <div className={styles.row}>
+      <div className="row">
+        <UserLine text={decision.text} />
+      </div>
+      <div className={`row small muted ${styles.meta}`}>
+        <span className={styles.kind}>{changeInWords({ ...decision, isEdit: false })}</span>
+        {decision.reason && <UserLine text={`Reason: ${decision.reason}`} />}
+      </div>
+    </div>
+  );
+}
 
 const COLUMNS: Column<DecisionView>[] = [
   {
     title: 'Decision',
-    width: 84,
+    width: 72,
     cell: ({ decision }) => <Tag tone={decision === 'approved' ? 'good' : 'danger'}>{decision}</Tag>,
   },
-  { title: 'Proposal', cell: ({ text }) => <UserLine text={text} /> },
+  { title: 'Proposal', cell: (one) => <Proposal {...one} /> },
+  { title: 'By', width: 110, cell: ({ by }) => <Ref id={by.id}>{by.name}</Ref> },
   {
-    title: 'Kind',
-    width: 96,
-    cell: (one) => <span className="muted">{changeInWords({ ...one, isEdit: false })}</span>,
+    title: 'When',
+    width: 104,
+    cell: ({ at, receipt }) => (
+      <Link to={links.receipt(receipt)}>
+        <Time at={at} />
+      </Link>
+    ),
   },
-  { title: 'Reason', cell: ({ reason = '' }) => <UserLine text={reason} /> },
-  { title: 'By', width: 90, cell: ({ by }) => <UserLine text={by.name} /> },
-  { title: 'When', width: 104, cell: ({ at }) => <Time at={at} /> },
 ];
 
 export function Decided({ space }: { space: string | undefined }) {
@@ -56,6 +73,8 @@ export function Decided({ space }: { space: string | undefined }) {
         </Button>
       ),
   };
+  // The memory's pane takes the room, and says who decided and when.
+  const shown = params.memory ? COLUMNS.slice(0, 2) : COLUMNS;
   const empty = (
     <Empty title="Nothing has been decided yet" icon={History}>
       Approvals and rejections are listed here, where they can be undone.
@@ -67,11 +86,12 @@ export function Decided({ space }: { space: string | undefined }) {
         <VirtualTable
           label="Decisions"
           items={items}
-          columns={mayUndo ? [...COLUMNS, undoColumn] : COLUMNS}
+          rowHeight={52}
+          columns={mayUndo ? [...shown, undoColumn] : shown}
           keyOf={({ receipt }) => receipt}
           selectedKey={selected?.receipt}
           onSelect={({ receipt, id }, how) => setParams({ receipt, memory: id }, how)}
-          onEndReached={decisions.loadMore}
+          paging={decisions}
         />
       )}
     </QueryState>

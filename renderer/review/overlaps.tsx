@@ -1,7 +1,7 @@
 import { GitCompareArrows } from 'lucide-react';
 import { listOverlaps, type OverlapView, settleOverlap, undoDecisions } from '../../shared/api/review.ts';
 import { call, refresh, useAction, useCan, usePaged } from '../data/index.ts';
-import { useRouteParams } from '../navigation/index.ts';
+import { type How, Ref, useRouteParams } from '../navigation/index.ts';
 import {
   Button,
   Diff,
@@ -60,7 +60,8 @@ function Choices({ pair: { older, newer }, onSettled }: { pair: OverlapView; onS
   );
 }
 
-function Pairs({ items, loadMore }: { items: OverlapView[]; loadMore: () => void }) {
+function Pairs({ overlaps }: { overlaps: ReturnType<typeof usePaged<typeof listOverlaps>> }) {
+  const { items } = overlaps;
   const [params, setParams] = useRouteParams();
   const canSettle = useCan(settleOverlap);
   const position = Math.max(
@@ -68,8 +69,8 @@ function Pairs({ items, loadMore }: { items: OverlapView[]; loadMore: () => void
     items.findIndex((pair) => keyOf(pair) === params.pair),
   );
   const pair = items[position];
-  const select = (next: OverlapView | undefined) =>
-    next && setParams({ pair: keyOf(next) }, { replace: true });
+  const select = (next: OverlapView | undefined, how: How = { replace: true }) =>
+    next && setParams({ pair: keyOf(next) }, how);
   useShortcut('j', 'Next pair', () => select(items[position + 1]));
   useShortcut('k', 'Previous pair', () => select(items[position - 1]));
   if (!pair) return null;
@@ -83,7 +84,7 @@ function Pairs({ items, loadMore }: { items: OverlapView[]; loadMore: () => void
           rowHeight={54}
           selectedKey={keyOf(pair)}
           onSelect={select}
-          onEndReached={loadMore}
+          paging={overlaps}
         >
           {({ overlap, older, newer }) => (
             <div className={`grow ${styles.row}`}>
@@ -104,8 +105,8 @@ function Pairs({ items, loadMore }: { items: OverlapView[]; loadMore: () => void
         )}
         <Scroll label="Overlap">
           <Section title={`A ${pair.overlap}`}>
-            <p>
-              Both are in service in <bdi>{pair.space.name}</bdi>. {FOUND_BY[pair.label]}
+            <p className={styles.wraps}>
+              Both are in service in <Ref id={pair.space.id}>{pair.space.name}</Ref>. {FOUND_BY[pair.label]}
             </p>
             <SideCard side={pair.newer}>
               <Tag>newer</Tag>
@@ -134,7 +135,7 @@ export function Overlaps({ space }: { space: string | undefined }) {
   );
   return (
     <QueryState query={overlaps} empty={empty}>
-      {({ items }) => <Pairs items={items} loadMore={overlaps.loadMore} />}
+      {() => <Pairs overlaps={overlaps} />}
     </QueryState>
   );
 }

@@ -96,7 +96,7 @@ function Editor({ saved }: { saved: Policy }) {
   async function submit() {
     if (!(await save.run(policy))) return;
     setDraft(undefined);
-    toast('Policy saved.');
+    toast('Policy saved.', { undo: () => save.run(saved) });
   }
   return (
     <>
@@ -118,6 +118,7 @@ function Editor({ saved }: { saved: Policy }) {
           )}
         </div>
         <p>{PRESETS[policy.preset]}</p>
+        {!canChange && <p className="muted">An owner changes the policy.</p>}
       </Section>
       {canChange && (
         <div className="row">

@@ -3,6 +3,7 @@ import { describeFinding } from '../../shared/findings.ts';
 import { explainRule } from '../../shared/policy.ts';
 import { plural } from '../../shared/text.ts';
 import { tierOf } from '../../shared/vocabulary.ts';
+import { Authorship } from '../memories/provenance.tsx';
 import { Link, links, Ref } from '../navigation/index.ts';
 import { Fact, Facts, formatNumber, Section, Tag, TierLabel, Time, UserLine, UserText } from '../ui/index.ts';
 import { FindingTag } from './finding-tag.tsx';
@@ -46,26 +47,16 @@ export function Cost({ detail: { row, proposal, current, pinned } }: Props) {
 }
 
 export function Origin({ detail: { row, proposal } }: Props) {
-  const { author, session, trigger, triggerDetail, at, receipt } = proposal;
   return (
     <Section title="Origin">
       <div className={styles.origin}>
         <Facts>
-          <Fact label="By">
-            <Ref id={author.id}>{author.name}</Ref>
-          </Fact>
+          <Authorship version={proposal} />
           <Fact label="Space">
-            <UserLine text={row.space.name} />
-          </Fact>
-          <Fact label="Session">{session && <Ref id={session.id}>{session.name}</Ref>}</Fact>
-          <Fact label="Trigger">
-            <UserText text={triggerDetail ? `${trigger}: ${triggerDetail}` : trigger} />
-          </Fact>
-          <Fact label="When">
-            <Time at={at} />
+            <Ref id={row.space.id}>{row.space.name}</Ref>
           </Fact>
           <Fact label="Receipt">
-            <Link to={links.receipt(receipt)}>{formatNumber(receipt)}</Link>
+            <Link to={links.receipt(proposal.receipt)}>{formatNumber(proposal.receipt)}</Link>
           </Fact>
         </Facts>
       </div>
@@ -92,7 +83,11 @@ export function Sources({ detail: { sources, proposal } }: Props) {
           {text === undefined ? <span className="muted">Purged.</span> : <UserText text={text} limit={600} />}
         </div>
       ))}
-      {unlisted > 0 && <p className="small muted">and {plural(unlisted, 'earlier source')}</p>}
+      {unlisted > 0 && (
+        <Link to={links.receipt(proposal.receipt)} className="small">
+          and {plural(unlisted, 'earlier source')}
+        </Link>
+      )}
     </Section>
   );
 }

@@ -8,6 +8,7 @@ import { Button, Empty, LinkButton, Pane, Panes, QueryState, useShortcut, Virtua
 import { BulkBar } from './bulk-bar.tsx';
 import { ProposalDetail } from './proposal-detail.tsx';
 import { QueueRow } from './queue-row.tsx';
+import styles from './review.module.css';
 import { useDecide } from './use-decide.ts';
 import { keyOf, useSelection, useSettledSelection } from './use-selection.ts';
 
@@ -124,6 +125,9 @@ export function Queue({ rows, showsSpace }: { rows: Rows; showsSpace: boolean })
               )}
             </Pane>
           </Panes>
+          {!canDecide && (
+            <p className={`row muted small ${styles.bar}`}>J and K move · An owner or a reviewer decides</p>
+          )}
           {canDecide && (
             <BulkBar marked={marked} decider={decider} onClear={() => setMarks(new Set())}>
               {undo}

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Side } from '../../shared/api/review.ts';
 import { Ref } from '../navigation/index.ts';
-import { Tag, Time, UserLine, UserText } from '../ui/index.ts';
+import { Tag, Time, UserText } from '../ui/index.ts';
 import styles from './review.module.css';
 
 /** An active memory, as one side of an overlap. */
@@ -12,7 +12,9 @@ export function SideCard({ side, children }: { side: Side; children?: ReactNode 
         {children}
         <Ref id={side.id} />
         {side.pinned && <Tag tone="accent">pinned</Tag>}
-        <UserLine text={side.author.name} grow />
+        <span className="grow truncate">
+          <Ref id={side.author.id}>{side.author.name}</Ref>
+        </span>
         <Time at={side.at} />
       </div>
       <UserText text={side.text} limit={600} />

@@ -4,16 +4,31 @@ import { DEFAULT_SPACE } from '../../shared/vocabulary.ts';
 import { openDialog } from '../app/open-dialog.ts';
 import { THEMES, theme } from '../app/theme.ts';
 import { useAction, useCaller, useCan, useSpace, useStatus } from '../data/index.ts';
+import { Link, links } from '../navigation/index.ts';
 import { leave } from '../people/sign-in.ts';
-import { Button, Fact, Facts, NameDialog, Section, Segmented, Tag, UserLine, useCell } from '../ui/index.ts';
+import {
+  Button,
+  Fact,
+  Facts,
+  NameDialog,
+  Section,
+  Segmented,
+  Tag,
+  toast,
+  UserLine,
+  useCell,
+} from '../ui/index.ts';
 
 const SHELLS = { electron: 'Electron', browser: 'An installed browser' };
 
 function RenameSpace({ onClose }: { onClose: () => void }) {
   const space = useSpace();
   const rename = useAction(renameSpace, { quiet: true });
+  const restore = useAction(renameSpace);
   async function submit(name: string) {
-    if (await rename.run({ id: space.id, name })) onClose();
+    if (!(await rename.run({ id: space.id, name }))) return;
+    toast('Space renamed.', { undo: () => restore.run({ id: space.id, name: space.name }) });
+    onClose();
   }
   return (
     <NameDialog
@@ -46,7 +61,7 @@ function ThisSpace() {
           </span>
         </Fact>
         <Fact label="Id">
-          <code>{space.id}</code>
+          <code>{space.id}</code> · <Link to={links.ledger({ within: 'space' })}>its receipts</Link>
         </Fact>
       </Facts>
       {isRenaming && <RenameSpace onClose={() => setRenaming(false)} />}

@@ -1,7 +1,7 @@
 import { Boundary } from '../app/boundary.tsx';
 import { useSlot } from '../app/contributions.tsx';
 import { Link, links, useRouteParams } from '../navigation/index.ts';
-import { Screen, Scroll } from '../ui/index.ts';
+import { Callout, Screen, Scroll } from '../ui/index.ts';
 import styles from './settings.module.css';
 
 export function SettingsScreen() {
@@ -25,6 +25,9 @@ export function SettingsScreen() {
         {current && (
           <Scroll key={current.id} label={`${current.title} settings`} padded={false}>
             <div className={styles.page}>
+              {params.section && params.section !== current.id && (
+                <Callout>That page of Settings doesn't exist, or is not open to your role.</Callout>
+              )}
               <div>
                 <h2 className={styles.title}>{current.title}</h2>
                 {current.description && <p className="muted">{current.description}</p>}

@@ -7,7 +7,16 @@ import { plural } from '../../shared/text.ts';
 import { exportPages } from '../../shared/transfer-client.ts';
 import { Kind } from '../../shared/vocabulary.ts';
 import { call, useSpace } from '../data/index.ts';
-import { Callout, capitalize, download, FormDialog, Select, TextField, toast } from '../ui/index.ts';
+import {
+  Callout,
+  capitalize,
+  download,
+  FormDialog,
+  Progress,
+  Select,
+  TextField,
+  toast,
+} from '../ui/index.ts';
 
 const FORMATS: { value: ExportFormat; label: string }[] = [
   { value: 'markdown', label: 'MEMORY.md folder, as a ZIP' },
@@ -21,12 +30,17 @@ const KINDS = [
   ...Kind.options.map((value) => ({ value, label: capitalize(value) })),
 ];
 
-async function save(input: InputOf<typeof exportMemories>): Promise<number> {
+async function save(
+  input: InputOf<typeof exportMemories>,
+  signal: AbortSignal,
+  onProgress: (count: number) => void,
+): Promise<number> {
   const files = new Map<string, string[]>();
   let count = 0;
-  for await (const page of exportPages(call, input)) {
+  for await (const page of exportPages((operation, page) => call(operation, page, { signal }), input)) {
     for (const { file, text } of page.parts) files.set(file, [...(files.get(file) ?? []), text]);
     count += page.count;
+    onProgress(count);
   }
   if (count === 0) throw new Error('No active memory of this space matches, so nothing was saved.');
   if (input.format === 'markdown') {
@@ -46,14 +60,24 @@ export function ExportDialog({ onClose }: { onClose: () => void }) {
   const [format, setFormat] = useState<ExportFormat>('markdown');
   const [kind, setKind] = useState<Kind | 'all'>('all');
   const [path, setPath] = useState('');
+  const [done, setDone] = useState(0);
+  const [leaving] = useState(() => new AbortController());
+  function cancel() {
+    leaving.abort();
+    onClose();
+  }
   const action = useMutation({
     mutationFn: () =>
-      save({
-        format,
-        space: space.id,
-        kinds: kind === 'all' ? undefined : [kind],
-        path: path.trim() || undefined,
-      }),
+      save(
+        {
+          format,
+          space: space.id,
+          kinds: kind === 'all' ? undefined : [kind],
+          path: path.trim() || undefined,
+        },
+        leaving.signal,
+        setDone,
+      ),
     onSuccess(count) {
       toast(`Exported ${plural(count, 'memory', 'memories')}.`);
       onClose();
@@ -65,10 +89,10 @@ export function ExportDialog({ onClose }: { onClose: () => void }) {
       submitLabel="Export"
       action={action}
       onSubmit={action.mutate}
-      onClose={onClose}
+      onClose={cancel}
     >
       <Select
-        label="Form"
+        label="Format"
         description="Each imports back to the same memories."
         options={FORMATS}
         value={format}
@@ -79,6 +103,14 @@ export function ExportDialog({ onClose }: { onClose: () => void }) {
       <Callout tone="warning">
         The copy is not encrypted, and a purge can't reach it. The ledger records what it holds.
       </Callout>
+      {action.isPending && (
+        <>
+          <span role="status" className="muted">
+            Read {plural(done, 'memory', 'memories')} so far…
+          </span>
+          <Progress label="Exporting" done={done} />
+        </>
+      )}
     </FormDialog>
   );
 }

@@ -1,7 +1,8 @@
 import { useState } from 'react';
+import { cancelJob } from '../../shared/api/status.ts';
 import type { DateOrder, ImportReport } from '../../shared/api/transfer.ts';
 import { plural } from '../../shared/text.ts';
-import { useOnPurge, useSpace, useStatus } from '../data/index.ts';
+import { useAction, useOnPurge, useSpace, useStatus } from '../data/index.ts';
 import {
   Button,
   Callout,
@@ -108,6 +109,7 @@ export function ImportPreview({ choice }: { choice: Chosen }) {
   const [reading, setReading] = useState<Reading>({});
   const [result, setResult] = useState<ImportReport>();
   const { upload, preview, error, isImporting, run } = useImport(choice, reading);
+  const stop = useAction(cancelJob);
   useOnPurge(() => result && close());
   const report = result ?? preview;
 
@@ -163,12 +165,16 @@ export function ImportPreview({ choice }: { choice: Chosen }) {
     </>
   ) : (
     <>
-      <span className="grow muted truncate">
-        Into <UserLine text={space.name} />. Its agents are served the memories at once. You can undo this.
+      <span className="grow muted">
+        This space's agents are served the memories at once. You can undo this.
       </span>
-      <Button onPress={close} isDisabled={isImporting}>
-        Cancel
-      </Button>
+      {isImporting ? (
+        <Button isDisabled={!job} onPress={() => job && stop.run({ id: job.id })}>
+          Stop
+        </Button>
+      ) : (
+        <Button onPress={close}>Cancel</Button>
+      )}
       <Button variant="primary" onPress={confirm} isDisabled={!preview?.count || isImporting}>
         {preview?.count ? `Import ${plural(preview.count, 'item')}` : 'Import'}
       </Button>
@@ -177,7 +183,11 @@ export function ImportPreview({ choice }: { choice: Chosen }) {
   return (
     <Screen
       title="Import"
-      detail={`${result ? 'Result' : 'Preview'} of ${plural(choice.files.length, 'file')}`}
+      detail={
+        <UserLine
+          text={`${result ? 'Result' : 'Preview'} of ${plural(choice.files.length, 'file')}, into ${space.name}`}
+        />
+      }
       footer={footer}
     >
       {body()}

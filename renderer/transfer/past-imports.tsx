@@ -1,8 +1,9 @@
 import { useState } from 'react';
 import { type ImportView, listImports, undoImport } from '../../shared/api/transfer.ts';
 import { plural } from '../../shared/text.ts';
+import { Jobs } from '../app/jobs.tsx';
 import { useAction, useCan, usePaged, useSpace } from '../data/index.ts';
-import { Ref } from '../navigation/index.ts';
+import { Link, links, Ref } from '../navigation/index.ts';
 import {
   Button,
   type Column,
@@ -27,6 +28,12 @@ const TONES: Record<ImportView['state'], Tone> = {
 };
 
 const memoriesIn = (count: number) => plural(count, 'memory', 'memories');
+
+/** It leads to what was imported into the space from then on. */
+function Added({ past: { at }, count, type }: { past: ImportView; count: number; type: string }) {
+  const to = links.ledger({ within: 'space', trigger: 'import', types: type, from: Date.parse(at) });
+  return count > 0 ? <Link to={to}>{formatNumber(count)}</Link> : 0;
+}
 
 function UndoDialog({ past, onClose }: { past: ImportView; onClose: () => void }) {
   const undo = useAction(undoImport, { quiet: true });
@@ -55,6 +62,7 @@ function UndoDialog({ past, onClose }: { past: ImportView; onClose: () => void }
         </p>
       )}
       <p className="muted">Your files are not touched, and you can import them again.</p>
+      {undo.isPending && <Jobs />}
     </Confirm>
   );
 }
@@ -74,9 +82,19 @@ export function PastImports() {
       ),
     },
     { title: 'When', width: 120, cell: ({ at }) => <Time at={at} /> },
-    { title: 'By', width: 110, cell: ({ by }) => <UserLine text={by.name} /> },
-    { title: 'Memories', width: 90, numeric: true, cell: ({ memories }) => formatNumber(memories) },
-    { title: 'Turns', width: 70, numeric: true, cell: ({ turns }) => formatNumber(turns) },
+    { title: 'By', width: 110, cell: ({ by }) => <Ref id={by.id}>{by.name}</Ref> },
+    {
+      title: 'Memories',
+      width: 90,
+      numeric: true,
+      cell: (past) => <Added past={past} count={past.memories} type="memory.written" />,
+    },
+    {
+      title: 'Turns',
+      width: 70,
+      numeric: true,
+      cell: (past) => <Added past={past} count={past.turns} type="turn.recorded" />,
+    },
     { title: 'State', width: 100, cell: ({ state }) => <Tag tone={TONES[state]}>{state}</Tag> },
     {
       title: 'Action',
@@ -96,7 +114,7 @@ export function PastImports() {
         query={imports}
         empty={
           <Empty title="Nothing has been imported into this space">
-            Each import is listed here, and can be undone.
+            Each import is listed here, where an owner or a reviewer can undo it.
           </Empty>
         }
       >
@@ -104,10 +122,10 @@ export function PastImports() {
           <VirtualTable
             label="Past imports"
             items={items}
-            columns={columns}
+            columns={canUndo ? columns : columns.slice(0, -1)}
             keyOf={({ id }) => id}
             onOpen={(past) => isUndoable(past) && setUndoing(past)}
-            onEndReached={imports.loadMore}
+            paging={imports}
           />
         )}
       </QueryState>

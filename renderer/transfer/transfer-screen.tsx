@@ -1,9 +1,9 @@
 import { Download, FileUp } from 'lucide-react';
 import { FileTrigger } from 'react-aria-components';
 import { planImport } from '../../shared/api/transfer.ts';
-import { useCan } from '../data/index.ts';
+import { useCan, useSpace } from '../data/index.ts';
 import { useRouteParams } from '../navigation/index.ts';
-import { Button, Screen, toastError, useCell } from '../ui/index.ts';
+import { Button, Screen, toastError, UserLine, useCell } from '../ui/index.ts';
 import { choosePicked, chosen } from './chosen.ts';
 import { ExportDialog } from './export-dialog.tsx';
 import { ImportPreview } from './import-preview.tsx';
@@ -35,10 +35,11 @@ function DropZone() {
 
 export default function TransferScreen() {
   const [params, setParams] = useRouteParams();
+  const space = useSpace();
   const files = useCell(chosen);
   const canImport = useCan(planImport);
   const dialog = params.dialog === 'export' && (
-    <ExportDialog onClose={() => setParams({ dialog: undefined })} />
+    <ExportDialog onClose={() => setParams({ dialog: undefined }, { replace: true })} />
   );
   if (files && canImport) {
     return (
@@ -51,8 +52,9 @@ export default function TransferScreen() {
   return (
     <Screen
       title="Import and export"
+      detail={<UserLine text={space.name} />}
       actions={
-        <Button icon={Download} onPress={() => setParams({ dialog: 'export' })}>
+        <Button icon={Download} onPress={() => setParams({ dialog: 'export' }, { replace: true })}>
           Export…
         </Button>
       }

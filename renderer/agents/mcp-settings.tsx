@@ -40,9 +40,7 @@ export function McpSettings({ token }: { token?: string }) {
       actions={<Segmented label="Transport" options={TRANSPORTS} value={over} onChange={transport.set} />}
     >
       <QueryState query={address}>
-        {(data) => (
-          <CodeBlock label="MCP settings" nowrap text={settingsOf(data, over, token ?? 'YOUR_TOKEN')} />
-        )}
+        {(data) => <CodeBlock label="MCP settings" text={settingsOf(data, over, token ?? 'YOUR_TOKEN')} />}
       </QueryState>
       <p className="muted small">
         {token
