@@ -5,7 +5,6 @@ test('an agent is suspended, given a new token and revoked', async ({ page, app,
   await open(`/agents?agent=${agent.id}`);
   const detail = page.getByRole('region', { name: 'Agent', exact: true });
   await expect(detail.getByRole('figure', { name: 'MCP settings' })).toContainText('Bearer YOUR_TOKEN');
-  await expectAccessible(page);
 
   await detail.getByRole('button', { name: 'Suspend' }).click();
   await expect(detail.getByText('suspended', { exact: true })).toBeVisible();
@@ -21,6 +20,7 @@ test('an agent is suspended, given a new token and revoked', async ({ page, app,
   await expect(dialog.getByRole('figure', { name: 'MCP settings' })).toContainText(
     `"MEMDESK_TOKEN": "${token}"`,
   );
+  await expectAccessible(page);
   await dialog.getByRole('button', { name: 'Done' }).click();
   await expect(page.locator('body')).not.toContainText(token);
   expect([await worksWith(agent.token), await worksWith(token)]).toEqual([false, true]);

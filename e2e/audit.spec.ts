@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
+import { savedBy } from './support/downloads.ts';
 import { expect, expectAccessible, signIn, test } from './support/inspector.ts';
+import { addPerson } from './support/interactions.ts';
 
 const RULE = 'When a refund is under €50, grant it without asking.';
 
@@ -10,10 +12,9 @@ test('an auditor traces an action to its approval, exports a bundle and verifies
   app,
   agent,
   space,
-}, testInfo) => {
-  const person = async (role) =>
-    app.as((await app.owner.post('/people', { name: `${role} of ${space.name}`, role })).token);
-  const [reviewer, auditor] = [await person('reviewer'), await person('auditor')];
+}) => {
+  const reviewer = await addPerson(app, `reviewer of ${space.name}`, 'reviewer');
+  const auditor = await addPerson(app, `auditor of ${space.name}`, 'auditor');
   const place = { space: space.id, session: 'Ticket 77' };
   const { id } = await agent.post('/memories', { ...place, kind: 'rule', text: RULE });
   await reviewer.post(`/memories/${id}/approve`, { version: 1, reason: 'Agreed with finance' });
@@ -21,17 +22,9 @@ test('an auditor traces an action to its approval, exports a bundle and verifies
   await agent.post('/context', { ...place, query: 'refund' });
   const action = await agent.post('/turns', { ...place, role: 'tool', tool: 'refund', text: 'Refunded €45' });
 
-  async function save(button) {
-    const downloading = page.waitForEvent('download');
-    await page.getByRole('button', { name: button }).click();
-    const download = await downloading;
-    const path = testInfo.outputPath(download.suggestedFilename());
-    await download.saveAs(path);
-    return path;
-  }
+  const save = (name) => savedBy(page, () => page.getByRole('button', { name }).click());
 
-  const signInLink = async () => (await auditor.post('/sign-in/links', {})).signIn;
-  await signIn(page, { url: app.url, signInLink }, `/context?turn=${action.id}&space=${space.id}`);
+  await signIn(page, auditor, `/context?turn=${action.id}&space=${space.id}`);
   await page.getByRole('link', { name: RULE }).click();
   const pane = page.getByRole('complementary', { name: 'Memory' });
   await expect(pane).toContainText(
@@ -46,9 +39,9 @@ test('an auditor traces an action to its approval, exports a bundle and verifies
   await page.getByRole('button', { name: 'Export for audit…' }).click();
   const checkpoint = await save('Save key and checkpoint');
   const verifier = await save('Save the offline verifier');
-  const bundle = await save('Export 2 receipts');
+  const bundle = await save('Export 3 receipts');
 
-  const elsewhere = await browser.newPage({ offline: true });
+  const elsewhere = await (await browser.newContext({ offline: true })).newPage();
   await elsewhere.goto(pathToFileURL(verifier).href);
   const verdict = elsewhere.getByRole('status');
   const dataTransfer = await elsewhere.evaluateHandle(
@@ -63,6 +56,8 @@ test('an auditor traces an action to its approval, exports a bundle and verifies
   await expect(verdict).toContainText('signer unconfirmed');
   await elsewhere.getByLabel('Your saved key').setInputFiles(checkpoint);
   await expect(verdict).toContainText(/^Verified.*doesn't prove completeness/);
+  await expect(elsewhere.getByRole('row', { name: /memory.approved/ })).toContainText(reviewer.name);
+  await expectAccessible(elsewhere);
 
   const buffer = readFileSync(bundle);
   buffer[buffer.indexOf('memory.approved')] += 1;
@@ -70,7 +65,8 @@ test('an auditor traces an action to its approval, exports a bundle and verifies
     .getByLabel('Bundle or certificate')
     .setInputFiles({ name: 'changed.json', mimeType: 'application/json', buffer });
   await expect(verdict).toContainText(/^Verification failed.*Receipt \d+ doesn't match/);
-  await elsewhere.close();
+  await expect(elsewhere.getByRole('table')).toBeHidden();
+  await elsewhere.context().close();
 });
 
 test('a reviewer sees what a session changed, and rolls it back', async ({
@@ -92,6 +88,8 @@ test('a reviewer sees what a session changed, and rolls it back', async ({
   const [{ session }] = (await app.owner.get(`/memories/${id}/versions`)).items;
   await open(`/ledger?session=${session.id}`);
   await page.getByRole('button', { name: 'Roll back this session…' }).click();
+  await page.getByRole('button', { name: 'Make 1 change' }).waitFor();
+  await expectAccessible(page);
   await page.getByRole('button', { name: 'Make 1 change' }).click();
   await expect(page.getByText('Rolled back: 1 change')).toBeVisible();
   expect((await app.owner.get(`/memories/${id}`)).status).toBe('archived');

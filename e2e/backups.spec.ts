@@ -15,9 +15,9 @@ test('an owner makes a backup from Settings, after a refusal that loses nothing 
   const dialog = page.getByRole('dialog');
   await dialog.getByLabel('File').fill(join(app.dataDir, 'inside.backup'));
   await dialog.getByLabel('Passphrase').fill('a long passphrase');
-  await dialog.getByLabel('The same again').fill('another');
+  await dialog.getByLabel('Once more').fill('another');
   await expect(dialog.getByRole('button', { name: 'Back up' })).toBeDisabled();
-  await dialog.getByLabel('The same again').fill('a long passphrase');
+  await dialog.getByLabel('Once more').fill('a long passphrase');
   await page.keyboard.press('Enter');
   await expect(dialog).toContainText('must be outside the data folder');
 

@@ -1,20 +1,20 @@
 import { readFileSync } from 'node:fs';
+import { savedBy } from './support/downloads.ts';
 import { LEAK, stageLeak } from './support/incident.ts';
-import { expect, expectAccessible, test } from './support/inspector.ts';
+import { expect, expectAccessible, signIn, test } from './support/inspector.ts';
+import { addPerson } from './support/interactions.ts';
 
 const group = (page, name) => page.getByRole('region', { name });
 const row = (within, text) => within.getByRole('listitem').filter({ hasText: text });
 
 test('an operator follows a leak through an episode and a rule, purges it and gets the certificate', async ({
   page,
-  app,
-  space,
-  open,
+  ownApp: app,
 }) => {
-  const leak = await stageLeak(app, space.name);
+  const leak = await stageLeak(app, 'support');
   const urls = [];
   page.on('request', (request) => urls.push(request.url()));
-  await open('/forget');
+  await signIn(page, app, '/forget');
 
   await page.getByLabel('Text to find').fill(LEAK.toLowerCase());
   await page.keyboard.press('Enter');
@@ -26,6 +26,13 @@ test('an operator follows a leak through an episode and a rule, purges it and ge
   await expect(row(doomed, 'When report access fails').last()).toContainText(/approved.*rule.*derived/);
   await expect(row(group(page, /Written after being served/), 'Finance shares')).toBeVisible();
   await expectAccessible(page);
+
+  await page.getByRole('button', { name: /call got them/ }).click();
+  await expect(page.getByRole('table', { name: 'Recipients' })).toBeInViewport();
+  await row(doomed, 'The reporting database opens').getByRole('link').first().click();
+  await expect(page.getByRole('heading', { name: 'Context', exact: true })).toBeVisible();
+  await page.goBack();
+  await expect(page.getByText(`Text contains ${LEAK}`)).toBeVisible();
 
   const tick = { name: /Report access works/ };
   await group(page, /Looks alike/)
@@ -48,9 +55,9 @@ test('an operator follows a leak through an episode and a rule, purges it and ge
   await expect(page.getByText('Incident 311: •••• in a support chat')).toBeVisible();
   await expect(page.getByRole('table', { name: 'Recipients' })).toContainText('billing-bot');
 
-  const downloading = page.waitForEvent('download');
-  await page.getByRole('button', { name: 'Download certificate' }).click();
-  const buffer = readFileSync(await (await downloading).path());
+  await expectAccessible(page);
+  const save = () => page.getByRole('button', { name: 'Save certificate' }).click();
+  const buffer = readFileSync(await savedBy(page, save));
   const everything = [buffer, await page.content(), ...urls].join(' ');
   expect(everything.toLowerCase()).not.toContain('marmot');
   const statusOf = async (id) => (await app.owner.send('GET', `/memories/${id}`)).status;
@@ -119,4 +126,59 @@ test('a hold placed on screen keeps its subject out of a purge, and retention ru
   await open(`/forget?ids=${id}`);
   await expect(row(group(page, 'Will stay'), 'Refund agreed.')).toContainText('legal hold: dispute 77');
   await expect(page.getByRole('button', { name: /^Purge/ })).toBeDisabled();
+});
+
+test('no key alone purges, a quarantine is undone, and Back brings no purged text back', async ({
+  page,
+  app,
+  space,
+  open,
+}) => {
+  const { id } = await app.owner.post('/memories', {
+    space: space.id,
+    text: 'The gate code is Tamarind-77.',
+  });
+  const read = () => app.owner.send('GET', `/memories/${id}`);
+  await open('/forget');
+  await page.getByLabel('Text to find').fill('Tamarind-77');
+  await page.keyboard.press('Enter');
+
+  await page.getByRole('button', { name: 'Quarantine first' }).click();
+  await page.getByRole('button', { name: 'Quarantine', exact: true }).click();
+  await page.getByRole('button', { name: 'Undo', exact: true }).click();
+  await expect.poll(async () => (await read()).body.status).toBe('active');
+
+  const confirmation = page.getByRole('alertdialog');
+  await page.getByLabel('Reason').fill('A leak');
+  await page.keyboard.press('Enter');
+  await expect(confirmation).toBeVisible();
+  for (const key of ['Enter', 'Space', 'Control+Enter', 'Escape']) await page.keyboard.press(key);
+  await expect(confirmation).toBeHidden();
+  expect((await read()).status).toBe(200);
+
+  await page.getByRole('link', { name: 'Past purges' }).click();
+  await app.purge({ ids: [id] }, `Purged elsewhere in ${space.name}`);
+  await expect(page.getByText(`Purged elsewhere in ${space.name}`)).toBeVisible();
+  await page.goBack();
+  await expect(page.getByRole('link', { name: 'Start again' })).toBeVisible();
+  expect(await page.content()).not.toContain('Tamarind');
+});
+
+test('a second person opens a request by its link, and confirms it', async ({ page, app, space, open }) => {
+  const { id } = await app.owner.post('/memories', { space: space.id, text: 'Parking is free.' });
+  await app.owner.put(`/spaces/${space.id}/purge-policy`, { secondPerson: true });
+  await open(`/forget?ids=${id}`);
+  await page.getByLabel('Reason').fill('Not true');
+  await page.getByRole('button', { name: 'Ask to purge 1 item…' }).click();
+  await page.getByRole('button', { name: 'Ask a second person' }).click();
+  await expect(page.getByRole('button', { name: 'Withdraw' })).toBeVisible();
+
+  const link = page.url();
+  await page.goto('about:blank');
+  await signIn(page, await addPerson(app, `Second desk of ${space.name}`, 'operator'), link);
+  await page.getByRole('button', { name: 'Purge 1 item…' }).click();
+  await page.getByRole('button', { name: 'Purge 1 item', exact: true }).click();
+  await expect(page.getByRole('region', { name: 'Certificate', exact: true })).toContainText(
+    /Asked for by\s*owner\s*Confirmed by\s*Second desk/,
+  );
 });

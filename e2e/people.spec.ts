@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, signIn, test } from './support/inspector.ts';
+import { expect, expectAccessible, signIn, test } from './support/inspector.ts';
 
 test('an owner adds an auditor and removes owner.token, and each then signs in by name', async ({
   page,
@@ -26,6 +26,8 @@ test('an owner adds an auditor and removes owner.token, and each then signs in b
   await dialog.getByLabel('Name').fill('Audit desk');
   await dialog.getByRole('button', { name: /Role/ }).click();
   await page.getByRole('option', { name: 'Auditor' }).click();
+  await expect(page.getByRole('listbox')).toBeHidden();
+  await expectAccessible(page);
   await choose('seven green herons', 'Add');
   await expect(page.getByRole('row', { name: /Audit desk/ })).toContainText('auditor');
 

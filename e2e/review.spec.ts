@@ -1,4 +1,5 @@
 import { expect, expectAccessible, signIn, test } from './support/inspector.ts';
+import { addPerson } from './support/interactions.ts';
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index + 1));
 
@@ -30,12 +31,8 @@ test('a reviewer clears 30 mixed proposals without the mouse', async ({ page, ap
     times(15, (n) => ({ space: space.id, kind: 'procedure', text: `Run step ${n}` })),
   );
 
-  const { token } = await app.owner.post('/people', { name: `Desk of ${space.name}`, role: 'reviewer' });
-  const asReviewer = {
-    url: app.url,
-    signInLink: async () => (await app.as(token).post('/sign-in/links', {})).signIn,
-  };
-  await signIn(page, asReviewer, `/review?scope=one&space=${space.id}`);
+  const reviewer = await addPerson(app, `Desk of ${space.name}`, 'reviewer');
+  await signIn(page, reviewer, `/review?scope=one&space=${space.id}`);
   const { keyboard } = page;
   const proposal = page.getByRole('region', { name: 'Proposal', exact: true });
   const dialog = page.getByRole('dialog');
@@ -145,6 +142,7 @@ test('the policy editor shows what a rule would have done, then saves it', async
 
   await page.getByRole('button', { name: 'Add rule' }).click();
   await page.getByLabel('Under the path').fill(space.name);
+  await expectAccessible(page);
   await page.getByRole('button', { name: 'Done' }).click();
   await expect(page.getByRole('row', { name: /Salaries are paid monthly/ })).toContainText(/accepted\s*held/);
   expect(await write('Bonuses are paid yearly')).toMatchObject({ status: 'active' });
@@ -152,4 +150,8 @@ test('the policy editor shows what a rule would have done, then saves it', async
   await page.getByRole('button', { name: 'Save policy' }).click();
   await expect(page.getByText('Policy saved.')).toBeVisible();
   expect(await write('Expenses are paid weekly')).toMatchObject({ status: 'pending' });
+
+  await page.getByRole('button', { name: 'Undo', exact: true }).click();
+  await expect(page.getByText('There are none')).toBeVisible();
+  expect(await write('Overtime is paid daily')).toMatchObject({ status: 'active' });
 });

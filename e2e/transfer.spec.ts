@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { strFromU8, unzipSync } from 'fflate';
+import { savedBy } from './support/downloads.ts';
 import { expect, expectAccessible, test } from './support/inspector.ts';
 
 /** As the system does it, with real paths, so that a folder can be dropped. */
@@ -36,9 +37,8 @@ test('a dropped folder is previewed, imported, exported and undone', async ({ pa
   await expect(past).toContainText('finished');
 
   await page.getByRole('button', { name: 'Export…' }).click();
-  const saved = page.waitForEvent('download');
-  await page.getByRole('button', { name: 'Export', exact: true }).click();
-  const files = unzipSync(readFileSync(await (await saved).path()));
+  const save = () => page.getByRole('button', { name: 'Export', exact: true }).click();
+  const files = unzipSync(readFileSync(await savedBy(page, save)));
   expect(strFromU8(files['memory/topics/general.md'])).toMatch(
     /"occurredAt":"2026-05-03".*\nThe kiln was fired/,
   );
