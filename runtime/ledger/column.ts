@@ -1,4 +1,4 @@
-type Numbers = Uint16Array | Int32Array | Float64Array;
+type Numbers = Uint8Array | Int32Array;
 
 /** A list of numbers that grows, at a fixed few bytes each. What was never set reads as 0. */
 export class Column {

@@ -1,5 +1,6 @@
 // The pieces that the receipt index is made of.
 import { Column } from './column.ts';
+import { PackedColumn } from './packed-column.ts';
 
 /** Numbers the strings that recur, from 1. */
 export class Words {
@@ -32,8 +33,8 @@ export class Words {
 
 /** A list of numbers for each receipt. */
 export class Lists {
-  readonly values = new Column();
-  private readonly ends = new Column();
+  readonly values = new PackedColumn();
+  private readonly ends = new PackedColumn();
 
   constructor() {
     this.ends.push(0);
@@ -89,17 +90,22 @@ export class ByRef {
 
 /** Links each receipt to the one before it that has the same reference, so a lookup scans no history. */
 export class Chains {
-  private readonly newest = new ByRef();
-  private readonly previous = new Column();
+  private readonly newest = new Map<number, number>();
+  private readonly previous = new PackedColumn();
 
-  add(ref: number, seq: number): void {
-    if (ref === 0) return;
-    this.previous.set(seq, this.newest.get(ref));
-    this.newest.set(ref, seq);
+  constructor() {
+    this.previous.push(0);
+  }
+
+  /** Takes every receipt in turn. */
+  add(ref: number): void {
+    const seq = this.previous.length;
+    this.previous.push(ref === 0 ? 0 : (this.newest.get(ref) ?? 0));
+    if (ref !== 0) this.newest.set(ref, seq);
   }
 
   /** From the newest, down to receipt `low`. */
   *back(ref: number, low: number): Iterable<number> {
-    for (let seq = this.newest.get(ref); seq >= low; seq = this.previous.get(seq)) yield seq;
+    for (let seq = this.newest.get(ref) ?? 0; seq >= low; seq = this.previous.get(seq)) yield seq;
   }
 }

@@ -18,10 +18,9 @@ function slotIn(page: Buffer, slot: number): Buffer {
   return page.subarray(offset, offset + SLOT_BYTES);
 }
 
-function readPage(file: number, page: number): Buffer {
-  const bytes = Buffer.alloc(PAGE_BYTES);
-  fs.readSync(file, bytes, 0, PAGE_BYTES, page * PAGE_BYTES);
-  return bytes;
+/** Zeros where the file ends. */
+function readPage(file: number, page: number, into: Buffer = Buffer.allocUnsafe(PAGE_BYTES)): Buffer {
+  return into.fill(0, fs.readSync(file, into, 0, PAGE_BYTES, page * PAGE_BYTES));
 }
 
 /** Sorted slots as runs of neighbours, each of which takes one write. */
@@ -56,6 +55,11 @@ export class KeySlots {
     this.files = [openFile(first), openFile(second)];
     syncFolder(join(dataDir, 'keys'));
     this.ready = used;
+  }
+
+  /** How many slots the longer file has. */
+  get made(): number {
+    return Math.max(...this.files.map((file) => Math.ceil(fs.fstatSync(file).size / SLOT_BYTES)));
   }
 
   /** A view that is wiped when its page leaves the cache, so use it at once. */
@@ -103,8 +107,7 @@ export class KeySlots {
    * never used again, so that an old copy of a key file can't hold another key in a slot that is in use.
    */
   abandonUnused(): void {
-    const lengths = this.files.map((file) => Math.ceil(fs.fstatSync(file).size / SLOT_BYTES));
-    const end = Math.max(this.used, ...lengths);
+    const end = Math.max(this.used, this.made);
     this.redoErasure(Array.from({ length: end - this.used }, (_, at) => this.used + at));
     this.used = this.ready = end;
   }
@@ -134,8 +137,9 @@ export class KeySlots {
   mend(): number {
     if (this.closed) throw stopping();
     let repaired = 0;
+    const copies = [Buffer.alloc(PAGE_BYTES), Buffer.alloc(PAGE_BYTES)] as const;
     for (let page = 0; page * PAGE_SLOTS < this.used; page++) {
-      const copies = this.files.map((file) => readPage(file, page)) as [Buffer, Buffer];
+      for (const [copy, file] of this.files.entries()) readPage(file, page, copies[copy]);
       if (copies[0].equals(copies[1])) continue;
       for (let slot = page * PAGE_SLOTS; slot < Math.min(this.used, (page + 1) * PAGE_SLOTS); slot++) {
         const [first, second] = [slotIn(copies[0], slot), slotIn(copies[1], slot)];
@@ -145,6 +149,7 @@ export class KeySlots {
         repaired++;
       }
     }
+    for (const copy of copies) copy.fill(0);
     if (repaired > 0) for (const file of this.files) fs.fdatasyncSync(file);
     this.pages.clear();
     return repaired;
@@ -165,13 +170,15 @@ export class KeySlots {
 
   private survivors(file: number, sorted: readonly number[]): number[] {
     let loaded = -1;
-    let page: Buffer = Buffer.alloc(0);
-    return sorted.filter((slot) => {
+    const page = Buffer.alloc(PAGE_BYTES);
+    const left = sorted.filter((slot) => {
       if (pageOf(slot) !== loaded) {
         loaded = pageOf(slot);
-        page = readPage(file, loaded);
+        readPage(file, loaded, page);
       }
       return this.format.stateOf(slot, slotIn(page, slot)) !== 'destroyed';
     });
+    page.fill(0);
+    return left;
   }
 }

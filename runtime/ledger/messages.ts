@@ -39,6 +39,13 @@ export const cacheRebuilt: Notice = {
   message: 'A start-up snapshot was damaged, and was made again from the ledger. Nothing was lost.',
 };
 
+export const leavesLost = (): Problem =>
+  new Problem(
+    503,
+    'store-unavailable',
+    'The file cache/leaves and the journal are both damaged. Start memdesk again, and it repairs them from the database.',
+  );
+
 export const keyDamaged = (seq: number): Notice => ({
   code: 'key-damaged',
   level: 'error',

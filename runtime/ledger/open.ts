@@ -7,6 +7,7 @@ import { Disk, FLOOR_BYTES, freeBytes } from './disk.ts';
 import { codeOf, isDiskFull } from './files.ts';
 import { History } from './history.ts';
 import { type Identity, newIdentity, readIdentity, writeIdentity } from './identity.ts';
+import { faultAt } from './inspect.ts';
 import { Journal } from './journal.ts';
 import { checkJournal } from './journal-check.ts';
 import { KeySlots } from './key-slots.ts';
@@ -14,7 +15,7 @@ import { StoredLedger } from './ledger.ts';
 import { erasureRedone, keysRepaired } from './messages.ts';
 import { Reader } from './reader.ts';
 import { checkSnapshotted, recover } from './recover.ts';
-import { lostKeys } from './refusal.ts';
+import { damagedLedger, lostKeys } from './refusal.ts';
 import { Signer } from './signing.ts';
 import { Snapshots } from './snapshots.ts';
 import { type LedgerStore, StoreFailure } from './store.ts';
@@ -53,6 +54,8 @@ function openKeys({ dataDir, notices }: LedgerOptions, secret: string, history: 
   const keys = new KeySlots(dataDir, secret, history.index.slots);
   try {
     if (allKeysLost(keys, history)) throw lostKeys('keys/items.a and keys/items.b');
+    // The first receipt has no body, so keys are made only for a ledger that has begun.
+    if (history.index.size === 0 && keys.made > 0) throw damagedLedger(faultAt(1, 'missing'));
     keys.abandonUnused();
     // Before the repair, which could otherwise bring a purged key back from an older copy.
     const redone = keys.redoErasure(history.index.erasedSlots());
@@ -65,8 +68,8 @@ function openKeys({ dataDir, notices }: LedgerOptions, secret: string, history: 
   }
 }
 
-function emptyHistory({ dataDir }: LedgerOptions, secret: string) {
-  const history = new History();
+function emptyHistory({ dataDir, notices }: LedgerOptions, secret: string) {
+  const history = new History(dataDir, notices);
   return { history, snapshots: new Snapshots(dataDir, secret, history) };
 }
 

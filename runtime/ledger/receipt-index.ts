@@ -3,10 +3,9 @@ import type { Header } from '../../shared/receipts/receipt.ts';
 import { Column } from './column.ts';
 import type { Entry, Filter, ReceiptIndex } from './contract.ts';
 import { ByRef, Chains, Lists, Words } from './index-parts.ts';
+import { PackedColumn } from './packed-column.ts';
 
 const LINKS = ['target', 'actor', 'space', 'session', 'parent'] as const;
-const CHAINED = ['target', 'session', 'parent'] as const;
-const ABSENT = -1;
 /** No receipt has this reference or word. */
 const UNKNOWN = 2 ** 31;
 
@@ -23,17 +22,18 @@ export class Index implements ReceiptIndex {
   private readonly words = new Words();
   private readonly names = new Words();
   private readonly columns = {
-    at: new Column(Float64Array),
-    type: new Column(Uint16Array),
-    prefix: new Column(Uint16Array),
-    trigger: new Column(Uint16Array),
-    target: new Column(),
-    actor: new Column(),
-    space: new Column(),
-    session: new Column(),
-    parent: new Column(),
-    tokens: new Column(),
-    slot: new Column(),
+    at: new PackedColumn(Float64Array),
+    type: new PackedColumn(),
+    prefix: new PackedColumn(),
+    trigger: new PackedColumn(),
+    target: new PackedColumn(),
+    actor: new PackedColumn(),
+    space: new PackedColumn(),
+    session: new PackedColumn(),
+    parent: new PackedColumn(),
+    // These two hold one more than the header, so that 0 means none here too.
+    tokens: new PackedColumn(),
+    slot: new PackedColumn(),
   };
   private readonly lists = { sources: new Lists(), served: new Lists(), erases: new Lists() };
 
@@ -41,7 +41,7 @@ export class Index implements ReceiptIndex {
   private readonly chains = { target: new Chains(), session: new Chains(), parent: new Chains() };
   private readonly useCount = new ByRef();
   private readonly lastUse = new ByRef();
-  private readonly erased = new Column(Uint16Array);
+  private readonly erased = new Column(Uint8Array);
 
   constructor() {
     for (const column of Object.values(this.columns)) column.push(0);
@@ -54,8 +54,8 @@ export class Index implements ReceiptIndex {
     columns.type.push(words.intern(header.type, seq));
     columns.prefix.push(words.intern(header.id && prefixOf(header.id), seq));
     columns.trigger.push(words.intern(header.trigger, seq));
-    columns.tokens.push(header.tokens ?? ABSENT);
-    columns.slot.push(header.sealed?.slot ?? ABSENT);
+    columns.tokens.push(header.tokens === undefined ? 0 : header.tokens + 1);
+    columns.slot.push(header.sealed ? header.sealed.slot + 1 : 0);
     const refer = (id?: string) => (id === undefined ? 0 : (this.refOf(id) ?? -this.names.intern(id, seq)));
     for (const link of LINKS) columns[link].push(refer(header[link]));
     lists.sources.push(header.sources?.map(refer) ?? []);
@@ -71,11 +71,11 @@ export class Index implements ReceiptIndex {
       seq,
       at: columns.at.get(seq),
       type: this.typeOf(seq),
-      body: columns.slot.get(seq) === ABSENT ? 'none' : this.isErased(seq) ? 'erased' : 'sealed',
+      body: columns.slot.get(seq) === 0 ? 'none' : this.isErased(seq) ? 'erased' : 'sealed',
     };
     if (columns.prefix.get(seq)) entry.id = this.idOf(seq);
     if (columns.trigger.get(seq)) entry.trigger = words.word(columns.trigger.get(seq)) as Entry['trigger'];
-    if (columns.tokens.get(seq) !== ABSENT) entry.tokens = columns.tokens.get(seq);
+    if (columns.tokens.get(seq)) entry.tokens = columns.tokens.get(seq) - 1;
     for (const link of LINKS) if (columns[link].get(seq)) entry[link] = this.idOf(columns[link].get(seq));
     return entry;
   }
@@ -125,8 +125,8 @@ export class Index implements ReceiptIndex {
 
   /** Undefined if the receipt has no body, or there is no such receipt. */
   slotOf(seq: number): number | undefined {
-    const slot = Number.isInteger(seq) && seq >= 1 && seq <= this.size ? this.columns.slot.get(seq) : ABSENT;
-    return slot === ABSENT ? undefined : slot;
+    const slot = Number.isInteger(seq) ? this.columns.slot.get(seq) : 0;
+    return slot === 0 ? undefined : slot - 1;
   }
 
   /** The slots of every body that a receipt has erased. */
@@ -156,15 +156,18 @@ export class Index implements ReceiptIndex {
   }
 
   private derive(seq: number): void {
+    const { chains, columns } = this;
     const { served, erases } = this.lists;
-    for (const link of CHAINED) this.chains[link].add(this.columns[link].get(seq), seq);
-    for (let at = served.end(seq - 1); at < served.end(seq); at++) {
+    chains.target.add(columns.target.get(seq));
+    chains.session.add(columns.session.get(seq));
+    chains.parent.add(columns.parent.get(seq));
+    for (let at = served.end(seq - 1), end = served.end(seq); at < end; at++) {
       const ref = served.values.get(at);
       if (this.lastUse.get(ref) !== seq) this.useCount.set(ref, this.useCount.get(ref) + 1);
       this.lastUse.set(ref, seq);
     }
     for (let at = erases.end(seq - 1); at < erases.end(seq); at++) this.erased.set(erases.values.get(at), 1);
-    this.slots = Math.max(this.slots, this.columns.slot.get(seq) + 1);
+    this.slots = Math.max(this.slots, columns.slot.get(seq));
   }
 
   private creatorOf(id: string): number | undefined {
@@ -222,9 +225,9 @@ export class Index implements ReceiptIndex {
     const { columns, words } = this;
     const { types, trigger, from, to } = filter;
     const tests: Test[] = [];
-    const equal = (column: Column, value = UNKNOWN) => tests.push((seq) => column.get(seq) === value);
+    const equal = (column: PackedColumn, value = UNKNOWN) => tests.push((seq) => column.get(seq) === value);
     if (types) {
-      const wanted = new Column(Uint16Array);
+      const wanted = new Column(Uint8Array);
       for (const type of types) wanted.set(words.find(type) ?? 0, 1);
       tests.push((seq) => wanted.get(columns.type.get(seq)) === 1);
     }

@@ -122,6 +122,24 @@ describe('a start recovers, and says so', () => {
     await expectWhole('journal-repaired');
   });
 
+  test('leaf hashes that are damaged come back from the journal, or at the next start from the store', async () => {
+    fresh();
+    flipByte(inData('cache/leaves'), 40);
+    await start();
+    await expectWhole('cache-rebuilt');
+    expect(
+      fs.readFileSync(inData('cache/leaves')).includes(fs.readFileSync(join(original, 'cache/leaves'))),
+    ).toBe(true);
+
+    await start();
+    desk.ledger.parts.history.tree.blocks.clear();
+    flipByte(inData('cache/leaves'), 2000 * 32);
+    flipByte(journalFile(dataDir), 9000);
+    await expect(desk.texts(2001)).rejects.toThrow('Start memdesk again');
+    await start();
+    await expectWhole('journal-repaired');
+  });
+
   test('a snapshot holds no clear text, and one from before a purge no longer opens', async () => {
     fresh();
     await start();
@@ -150,6 +168,7 @@ describe('a start recovers, and says so', () => {
 describe('a start refuses, and says why', () => {
   test.each([
     [['store', 'journal'], /Receipt 1 is missing.*store.*journal.*restore/],
+    [['store', 'journal', 'cache', 'keys/checkpoint'], /Receipt 1 is missing/],
     [['store', 'journal/0000004101.log'], /Receipt 4101 is missing/],
     [['keys/items.a', 'keys/items.b'], /both copies of its keys \(keys\/items/],
     [['keys', 'journal'], /both copies of its keys \(keys\/identity/],

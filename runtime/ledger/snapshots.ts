@@ -7,7 +7,7 @@ import type { History } from './history.ts';
 import type { Segment } from './layout.ts';
 
 /** Raise it whenever what is saved changes; older snapshots are then made again. */
-const VERSION = Buffer.from(`2 ${endianness()}`);
+const VERSION = Buffer.from(`3 ${endianness()}`);
 const MAC_BYTES = 32;
 
 type Kind = 'index' | 'state';
@@ -59,21 +59,23 @@ export class Snapshots {
       const next = this.read('index', layout.open.first, tree.root());
       if (!next) return;
       const segment: Segment = JSON.parse(next().toString());
+      if (!tree.load(next(), segment.last)) return;
       layout.load(segment, next);
-      tree.load(next(), segment.last);
       index.load(next);
     }
   }
 
+  /** Its leaves then leave RAM. */
   saveIndex(segment: Segment): void {
     const { tree, index, layout } = this.history;
     const { first, last } = segment;
     this.write('index', first, tree.root(first - 1), [
       Buffer.from(JSON.stringify(segment)),
-      ...layout.save(segment),
       tree.save(first - 1, last),
+      ...layout.save(segment),
       ...index.save(first, last),
     ]);
+    tree.shelve(last);
   }
 
   /** Undefined unless the snapshot was made of exactly these receipts. */

@@ -78,11 +78,38 @@ test('consistency proofs are those of RFC 9162, verify, and fail when spoilt', (
   }
 });
 
-test('a tree that is saved in pieces loads the same, and grows the same', () => {
-  const loaded = new Tree();
-  for (const size of [5, 16, 37, 60]) loaded.load(tree.save(loaded.size, size), size);
+function memoryShelf() {
+  const bytes = Buffer.alloc(entries.length * 32);
+  return {
+    size: 0,
+    write(index, leaves) {
+      this.size = index + leaves.copy(bytes, index * 32) / 32;
+      return true;
+    },
+    read(index, count, isSound) {
+      const leaves = bytes.subarray(index * 32, (index + count) * 32);
+      expect([isSound(leaves), isSound(Buffer.from(leaves).fill(1, 40, 41))]).toEqual([true, false]);
+      return leaves;
+    },
+  };
+}
+
+test('a tree that is shelved and saved in pieces loads the same, and grows the same', () => {
+  const shelf = memoryShelf();
+  const [shelved, loaded] = [new Tree(shelf), new Tree(shelf)];
+  for (const entry of entries) shelved.push(leafHash(entry));
+  expect(loaded.load(shelved.save(0, 16), 16)).toBe(false);
+  for (const size of [5, 16, 37, 60]) {
+    shelved.shelve(size);
+    expect(loaded.load(shelved.save(loaded.size, size), size)).toBe(true);
+  }
   for (const entry of entries.slice(60)) loaded.push(leafHash(entry));
-  for (const size of sizes) expect(loaded.root(size).toString('hex')).toBe(rootAt(size));
+  for (const other of [shelved, loaded]) {
+    for (const [index] of entries.entries()) {
+      expect(other.root(index + 1)).toEqual(tree.root(index + 1));
+      expect(other.inclusionProof(index, 70)).toEqual(tree.inclusionProof(index, 70));
+    }
+  }
 });
 
 test('a proof outside the tree is refused', () => {
