@@ -8,8 +8,7 @@ export type StoreRequest =
   | { op: 'commitsFrom'; from: number; limit: number }
   | { op: 'putCache'; keys: string[] }
   | { op: 'cacheFrom'; prefix: string; after?: string; limit: number }
-  | { op: 'deleteCache'; prefix: string }
-  | { op: 'reset' };
+  | { op: 'deleteCache'; prefix: string };
 
 export interface StoreReply {
   keys?: (number | string)[];

@@ -19,7 +19,7 @@ const database = new Dexie('memdesk', {
 database.version(1).stores({ commits: 'key', cache: 'key' });
 const commits = database.table<Row<number>, number>('commits');
 const cache = database.table<Row<string>, string>('cache');
-let opened = database.open();
+const opened = database.open();
 
 function rowsOf<Key>(keys: Key[], values: readonly Uint8Array[]): Row<Key>[] {
   // A view would be stored with the whole frame behind it.
@@ -95,16 +95,11 @@ async function run(request: StoreRequest, values: readonly Uint8Array[]): Promis
     case 'deleteCache':
       await cache.where(':id').between(request.prefix, `${request.prefix}\uffff`).delete();
       return [];
-    case 'reset':
-      await database.delete();
-      opened = database.open();
-      await opened;
-      return [];
   }
 }
 
 export async function perform(request: StoreRequest, values: readonly Uint8Array[]): Promise<Row[]> {
-  if (request.op !== 'reset') await opened;
+  await opened;
   const rows = await run(request, values);
   return rows.map(({ key, bytes }) => ({
     key,

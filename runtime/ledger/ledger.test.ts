@@ -300,16 +300,6 @@ describe('failing storage', () => {
     await expectSound();
   });
 
-  test("in a shell that can't delete its profile, the page deletes the database", async () => {
-    const { discard } = desk.host;
-    desk.host.discard = undefined;
-    desk.notices.clear();
-    await store.reset();
-    desk.host.discard = discard;
-    await expectSound();
-    expect(desk.notices.get('store-repaired')).toBeDefined();
-  });
-
   test('a browser that dies is started again', async () => {
     const { pid } = desk.host;
     process.kill(pid, 'SIGKILL');

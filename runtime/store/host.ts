@@ -6,7 +6,7 @@ export interface StoreHost {
    * Called again, with a new secret, whenever the page has to be restarted.
    */
   open(link: { port: number; secret: string }): Promise<void>;
-  /** Closes the page and deletes its storage. Without this, the page is asked to delete its database. */
-  discard?(): Promise<void>;
+  /** Closes the page and deletes its storage. The page can't do that itself to a database that won't open. */
+  discard(): Promise<void>;
   close(): Promise<void>;
 }

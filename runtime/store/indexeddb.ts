@@ -36,10 +36,7 @@ export async function openIndexedDb(host: StoreHost, isExpendable = () => false)
     restarted = true;
   };
 
-  async function reset(): Promise<void> {
-    await link.restart({ discard: true });
-    if (!host.discard) await link.request({ op: 'reset' });
-  }
+  const reset = () => link.restart({ discard: true });
 
   /** Requests wait for this, where after a crash they are refused at once. */
   function mend(work: Promise<void>): Promise<void> {

@@ -138,7 +138,7 @@ export class StoreLink {
     const { signal } = this.closing;
     for (let wait = 250; !signal.aborted && !this.socket; wait = Math.min(wait * 2, LONGEST_PAUSE_MS)) {
       try {
-        if (this.discarding) await this.host.discard?.();
+        if (this.discarding) await this.host.discard();
         this.discarding = false;
         await this.connect();
         this.onRestart();
