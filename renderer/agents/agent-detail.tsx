@@ -3,7 +3,8 @@ import { seqOf } from '../../shared/ids.ts';
 import { plural } from '../../shared/text.ts';
 import { Slot } from '../app/contributions.tsx';
 import { useCan, useSpace } from '../data/index.ts';
-import { Link, links, Ref } from '../navigation/index.ts';
+import { Link, links } from '../navigation/index.ts';
+import { NameLink } from '../people/name-link.tsx';
 import { Fact, Facts, Scroll, Section, Tag, Time, type Tone, UserLine } from '../ui/index.ts';
 import { AgentActions } from './agent-actions.tsx';
 import styles from './agents.module.css';
@@ -37,9 +38,7 @@ export function AgentDetail({ agent }: { agent: AgentView }) {
           <Fact label="Spaces">
             <span className="row wrap">
               {spaces.map((one) => (
-                <Ref key={one.id} id={one.id}>
-                  {one.name}
-                </Ref>
+                <NameLink key={one.id} {...one} />
               ))}
             </span>
           </Fact>

@@ -2,10 +2,11 @@ import { useState } from 'react';
 import { type BackupView, listBackups, makeBackup, SHORTEST_PASSPHRASE } from '../../shared/api/backups.ts';
 import { seqOf } from '../../shared/ids.ts';
 import { plural } from '../../shared/text.ts';
-import { Jobs } from '../app/jobs.tsx';
+import { useJob } from '../app/use-job.tsx';
 import { useAction, usePaged } from '../data/index.ts';
 import { places } from '../forget/places.ts';
-import { Link, links, Ref } from '../navigation/index.ts';
+import { Link, links } from '../navigation/index.ts';
+import { NameLink } from '../people/name-link.tsx';
 import { useNewPassphrase } from '../people/new-passphrase.tsx';
 import {
   Button,
@@ -31,6 +32,7 @@ function NewBackup({ suggestedFile, onClose }: { suggestedFile: string; onClose:
     note: "memdesk doesn't keep it, and can't restore without it.",
   });
   const backup = useAction(makeBackup, { quiet: true });
+  const job = useJob('Making a backup', backup.isPending);
   async function submit() {
     const made = passphrase && (await backup.run({ file: file.trim(), passphrase }));
     if (!made) return;
@@ -44,7 +46,7 @@ function NewBackup({ suggestedFile, onClose }: { suggestedFile: string; onClose:
       action={backup}
       isDisabled={!file.trim() || !passphrase}
       onSubmit={submit}
-      onClose={onClose}
+      onClose={job.cancelThen(onClose)}
     >
       <TextField
         label="File"
@@ -54,7 +56,7 @@ function NewBackup({ suggestedFile, onClose }: { suggestedFile: string; onClose:
         description="A full path to a new file, best on another disk."
       />
       {fields}
-      {backup.isPending && <Jobs />}
+      {job.progress}
     </FormDialog>
   );
 }
@@ -69,7 +71,7 @@ const COLUMNS: Column<BackupView>[] = [
       </Link>
     ),
   },
-  { title: 'By', width: 110, cell: ({ by }) => <Ref id={by.id}>{by.name}</Ref> },
+  { title: 'By', width: 110, cell: ({ by }) => <NameLink {...by} /> },
   {
     title: 'Written to',
     cell: ({ file }) => (file ? <UserText text={file} /> : <span className="muted">Path purged</span>),

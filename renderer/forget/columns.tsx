@@ -1,12 +1,13 @@
 import type { ActorRef } from '../../shared/api/fields.ts';
 import { seqOf } from '../../shared/ids.ts';
-import { Link, links, Ref } from '../navigation/index.ts';
+import { Link, links } from '../navigation/index.ts';
+import { NameLink } from '../people/name-link.tsx';
 import { type Column, Time } from '../ui/index.ts';
 
 export const BY: Column<{ by: ActorRef }> = {
   title: 'By',
   width: 140,
-  cell: ({ by }) => <Ref id={by.id}>{by.name}</Ref>,
+  cell: ({ by }) => <NameLink {...by} />,
 };
 
 /** It leads to the receipt that began the hold or the quarantine. */

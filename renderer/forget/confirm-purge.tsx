@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import { type Preview, requestPurge } from '../../shared/api/purges.ts';
 import { plural } from '../../shared/text.ts';
-import { Jobs } from '../app/jobs.tsx';
+import { useJob } from '../app/use-job.tsx';
 import { useAction } from '../data/index.ts';
 import { Checkbox, Confirm, createPreference, TextField, useCell } from '../ui/index.ts';
 import styles from './forget.module.css';
@@ -49,13 +49,17 @@ export function ConfirmPurge(props: PurgeProps & { onClose: () => void }) {
   const save = useCell(certificate) === 'save';
   const [needsReason] = useState(reason.trim() === '');
   const onlyAsks = needsSecondPerson && !request;
+  const isPending = purging.isUnderWay || asking.isPending;
+  const job = useJob(onlyAsks ? 'Asking for a purge' : 'Purging', isPending);
 
   async function submit() {
     const order = { plan: preview.plan, reason, fingerprint };
-    const isDone = onlyAsks ? await asking.run(order) : await purging.run(order, { save });
+    const isRefused = onlyAsks
+      ? !(await asking.run(order))
+      : (await purging.run(order, { save })) === 'refused';
     onClose();
     // Most often the scope has changed meanwhile, and what it takes now must be seen before it is confirmed.
-    if (!isDone && !request) plan.previewAgain();
+    if (isRefused && !request) plan.previewAgain();
   }
 
   return (
@@ -63,9 +67,9 @@ export function ConfirmPurge(props: PurgeProps & { onClose: () => void }) {
       title={`${onlyAsks ? 'Ask to purge' : 'Purge'} ${itemsOf(preview)}?`}
       submitLabel={onlyAsks ? 'Ask a second person' : `Purge ${itemsOf(preview)}`}
       isDisabled={reason.trim() === ''}
-      action={{ isPending: purging.isUnderWay || asking.isPending, error: null }}
+      action={{ isPending, error: null }}
       onSubmit={submit}
-      onClose={onClose}
+      onClose={job.cancelThen(onClose)}
     >
       <Consequences preview={preview} />
       {needsReason && (
@@ -87,7 +91,7 @@ export function ConfirmPurge(props: PurgeProps & { onClose: () => void }) {
           the text.
         </p>
       </div>
-      {purging.isUnderWay && <Jobs />}
+      {job.progress}
     </Confirm>
   );
 }

@@ -1,6 +1,6 @@
 import { RefreshCw } from 'lucide-react';
 import { useState } from 'react';
-import { Jobs } from '../app/jobs.tsx';
+import { isCancelled, useJob } from '../app/use-job.tsx';
 import { Button, Checkbox, capitalize, Empty, LinkButton, Loading, Scroll } from '../ui/index.ts';
 import { isEmpty } from './conditions.ts';
 import styles from './forget.module.css';
@@ -42,11 +42,12 @@ function PlanScope({ plan }: { plan: PlanState }) {
   );
 }
 
-function Working({ label }: { label: string }) {
+function Working({ job: label }: { job: 'Previewing a purge' | 'Purging' }) {
+  const { progress, canCancel, cancel } = useJob(label, true);
   return (
     <div className={`stack ${styles.working}`}>
-      <Loading label={label} />
-      <Jobs />
+      {progress ?? <Loading label={`${label}…`} />}
+      {canCancel && <Button onPress={cancel}>Cancel</Button>}
     </div>
   );
 }
@@ -59,6 +60,7 @@ function NoPreview({ plan, error }: { plan: PlanState; error: Error }) {
       Preview again
     </Button>
   );
+  if (isCancelled(error)) return <Empty title="The search was cancelled" actions={way} />;
   return (
     <div role="alert">
       <Empty title="No preview" actions={way}>
@@ -88,8 +90,8 @@ export function PurgePage() {
   function body() {
     if (preview) return <PreviewBody preview={preview} plan={plan} />;
     // A purge ends its plan, and that is heard of before the certificate comes.
-    if (purging.isUnderWay) return <Working label="Purging…" />;
-    return error ? <NoPreview plan={plan} error={error} /> : <Working label="Searching…" />;
+    if (purging.isUnderWay) return <Working job="Purging" />;
+    return error ? <NoPreview plan={plan} error={error} /> : <Working job="Previewing a purge" />;
   }
 
   const footer = preview && preview.total + preview.exposed > 0 && (

@@ -3,6 +3,7 @@ import { resumeAgent, suspendAgent } from '../../shared/api/agents.ts';
 import type { Preview } from '../../shared/api/purges.ts';
 import { liftQuarantine, startQuarantine } from '../../shared/api/quarantines.ts';
 import { plural } from '../../shared/text.ts';
+import { useJob } from '../app/use-job.tsx';
 import { useAction } from '../data/index.ts';
 import { Checkbox, FormDialog, toast, UserLine } from '../ui/index.ts';
 
@@ -20,6 +21,7 @@ export function QuarantineDialog({
   const suspend = useAction(suspendAgent);
   const lift = useAction(liftQuarantine);
   const resume = useAction(resumeAgent);
+  const job = useJob('Starting a quarantine', quarantine.isPending);
   const [suspects, setSuspects] = useState<readonly string[]>([]);
   const writers = preview.writers.filter(({ state }) => state === 'active');
 
@@ -42,7 +44,7 @@ export function QuarantineDialog({
       submitLabel="Quarantine"
       action={{ error: quarantine.error, isPending: quarantine.isPending || suspend.isPending }}
       onSubmit={submit}
-      onClose={onClose}
+      onClose={job.cancelThen(onClose)}
     >
       <p>
         From now on no agent is given <strong>{plural(preview.exposed, 'item')}</strong>, counting summaries
@@ -63,6 +65,7 @@ export function QuarantineDialog({
       {writers.length > 0 && (
         <p className="muted small">A suspended agent is cut off until someone resumes it under Agents.</p>
       )}
+      {job.progress}
     </FormDialog>
   );
 }

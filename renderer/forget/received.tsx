@@ -1,6 +1,7 @@
 import type { PurgeStatement, RecipientView } from '../../shared/api/certificates.ts';
 import { copyInWords, recipientInWords } from '../../shared/purge-words.ts';
-import { Link, links, Ref } from '../navigation/index.ts';
+import { Link, links } from '../navigation/index.ts';
+import { NameLink } from '../people/name-link.tsx';
 import { capitalize, formatNumber, Section, Table, Time } from '../ui/index.ts';
 
 /** The agent's calls from the first that was given the text to the last. */
@@ -37,7 +38,7 @@ export function Received({
           items={rows}
           keyOf={({ key }) => key}
           columns={[
-            { title: 'Who', cell: ({ who }) => <Ref id={who.id}>{who.name}</Ref> },
+            { title: 'Who', cell: ({ who }) => <NameLink {...who} /> },
             { title: 'How', width: 220, cell: ({ how }) => how },
             { title: 'Last', width: 130, cell: ({ at }) => <Time at={at} /> },
           ]}

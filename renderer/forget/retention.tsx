@@ -8,7 +8,7 @@ import {
   setRetention,
 } from '../../shared/api/retention.ts';
 import { plural } from '../../shared/text.ts';
-import { Jobs } from '../app/jobs.tsx';
+import { useJob } from '../app/use-job.tsx';
 import { useAction, useCan, useOperation, usePaged, useSpace } from '../data/index.ts';
 import { Link, links } from '../navigation/index.ts';
 import {
@@ -85,6 +85,7 @@ export function RetentionPage() {
   const save = useAction(setRetention, { quiet: true });
   const restore = useAction(setRetention);
   const run = useAction(runRetention, { quiet: true });
+  const job = useJob('Applying retention', run.isPending);
   const [canSave, canRun] = [useCan(setRetention), useCan(runRetention)];
   const due = preview.isPlaceholderData ? undefined : preview.data;
 
@@ -160,14 +161,14 @@ export function RetentionPage() {
           danger={due.purge > 0}
           action={draft ? save : run}
           onSubmit={() => (draft ? saveDraft(draft) : apply())}
-          onClose={() => setConfirming(false)}
+          onClose={job.cancelThen(() => setConfirming(false))}
         >
           <p>
             {draft ? 'Within the hour, they purge' : 'It purges'} {plural(due.purge, 'item')} for good and{' '}
             {draft ? 'archive' : 'archives'} {plural(due.archive, 'item')}.
             {draft && ' Others follow as they expire.'}
           </p>
-          {run.isPending && <Jobs />}
+          {job.progress}
         </Confirm>
       )}
     </ForgetFrame>

@@ -60,12 +60,8 @@ function RecentSessions({ onOther }: { onOther: () => void }) {
               <UserLine text={handle} />
               <span className="row muted">
                 <UserLine text={agent.name} />
-                {hasSeveral && (
-                  <>
-                    · <UserLine text={space.name} />
-                  </>
-                )}
               </span>
+              <span className="row muted">{hasSeveral && <UserLine text={space.name} />}</span>
               <span className="muted numeric">
                 <Time at={lastAt} format="ago" />
               </span>
@@ -89,8 +85,7 @@ export function ScopeStart({ onChoose }: { onChoose: (scope: Scope) => void }) {
       <div className="stack">
         <h2 className={styles.title}>What should be forgotten?</h2>
         <p className="muted">
-          You will see what matches, what grew out of it and who was given it. Nothing changes until you
-          confirm.
+          First you see what matches, what grew out of it and who got it. Nothing changes yet.
         </p>
         <div className="row">
           <SearchField

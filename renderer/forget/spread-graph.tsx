@@ -16,8 +16,6 @@ import styles from './forget.module.css';
 import { reveal } from './reveal.ts';
 import { layOut, NODE_HEIGHT, pathOf } from './spread-layout.ts';
 
-const LEAST_HEIGHT = 116;
-
 function titleOf({ role, counts }: SpreadNode): string {
   const [first, second] = counts;
   if (first?.count === 1 && !second && role !== 'calls') return capitalize(first.kind);
@@ -75,7 +73,7 @@ export function SpreadGraph({
   return (
     <ChartFrame
       title="How it spread"
-      height={Math.max(height, LEAST_HEIGHT)}
+      height={height}
       items={placed.map(({ node }) => node)}
       keyOf={({ id }) => id}
       columns={columns}
@@ -84,7 +82,7 @@ export function SpreadGraph({
         <span className="muted small">Solid boxes are destroyed. Dashed ones are beyond a purge.</span>
       }
     >
-      <div className={styles.graph} style={{ height, top: Math.max(0, LEAST_HEIGHT - height) / 2 }}>
+      <div className={styles.graph} style={{ height }}>
         <svg viewBox={`0 0 100 ${height}`} preserveAspectRatio="none" aria-hidden="true">
           {lines.map(({ from, to }) => (
             <path key={from.node.id + to.node.id} d={pathOf(from, to, placed, width)} />

@@ -1,9 +1,12 @@
+import { useMutation } from '@tanstack/react-query';
 import type { PurgeResult } from '../../shared/api/certificates.ts';
 import type { InputOf } from '../../shared/api/operation.ts';
 import { purge } from '../../shared/api/purges.ts';
-import { useAction } from '../data/index.ts';
+import { isCancelled } from '../app/use-job.tsx';
+import { call, refresh } from '../data/index.ts';
 import { saveFile } from '../ledger/save-file.ts';
 import { useGo } from '../navigation/index.ts';
+import { toastError } from '../ui/index.ts';
 import { places } from './places.ts';
 
 export function saveCertificate({ id, certificate }: PurgeResult): void {
@@ -13,22 +16,29 @@ export function saveCertificate({ id, certificate }: PurgeResult): void {
 
 export interface Purging {
   readonly isUnderWay: boolean;
-  /** Resolves to whether it was done. */
-  run(order: InputOf<typeof purge>, afterwards: { save: boolean }): Promise<boolean>;
+  run(order: InputOf<typeof purge>, afterwards: { save: boolean }): Promise<'done' | 'cancelled' | 'refused'>;
 }
 
 /** It belongs to the page, since the footer goes with the plan that the purge ends. */
 export function usePurging(): Purging {
   const go = useGo();
-  const action = useAction(purge);
+  const { mutateAsync, isPending } = useMutation({
+    mutationFn: (order: InputOf<typeof purge>) => call(purge, order),
+    onSettled: refresh,
+  });
   return {
-    isUnderWay: action.isPending,
+    isUnderWay: isPending,
     async run(order, { save }) {
-      const done = await action.run(order);
-      if (!done) return false;
-      if (save) saveCertificate(done);
-      go(places.certificate(done.id), { replace: true });
-      return true;
+      try {
+        const done = await mutateAsync(order);
+        if (save) saveCertificate(done);
+        go(places.certificate(done.id), { replace: true });
+        return 'done';
+      } catch (error) {
+        if (isCancelled(error)) return 'cancelled';
+        toastError(error);
+        return 'refused';
+      }
     },
   };
 }

@@ -3,7 +3,7 @@ import { type AuditFormat, exportAudit } from '../../shared/api/audit.ts';
 import { listReceipts } from '../../shared/api/ledger.ts';
 import { seqOf } from '../../shared/ids.ts';
 import { plural } from '../../shared/text.ts';
-import { Jobs } from '../app/jobs.tsx';
+import { useJob } from '../app/use-job.tsx';
 import { useAction, useOperation } from '../data/index.ts';
 import { nounOf } from '../navigation/index.ts';
 import { Callout, Checkbox, FormDialog, Segmented } from '../ui/index.ts';
@@ -46,6 +46,7 @@ export function ExportDialog({ onClose }: { onClose: () => void }) {
   const [format, setFormat] = useState<AuditFormat>('bundle');
   const [content, setContent] = useState(false);
   const exporting = useAction(exportAudit, { quiet: true });
+  const job = useJob('Exporting receipts', exporting.isPending);
 
   async function submit() {
     const file = await exporting.run({ filter, format, content });
@@ -60,7 +61,7 @@ export function ExportDialog({ onClose }: { onClose: () => void }) {
       action={exporting}
       isDisabled={total === 0}
       onSubmit={submit}
-      onClose={onClose}
+      onClose={job.cancelThen(onClose)}
     >
       <Coverage />
       <Segmented label="Format" options={FORMATS} value={format} onChange={setFormat} />
@@ -74,7 +75,7 @@ export function ExportDialog({ onClose }: { onClose: () => void }) {
         </Callout>
       )}
       {format === 'bundle' && <CheckElsewhere what="bundle" />}
-      {exporting.isPending && <Jobs />}
+      {job.progress}
     </FormDialog>
   );
 }

@@ -5,6 +5,7 @@ import { explainRule } from '../../shared/policy.ts';
 import { plural } from '../../shared/text.ts';
 import { useOperation } from '../data/index.ts';
 import { Link, links, Ref } from '../navigation/index.ts';
+import { NameLink } from '../people/name-link.tsx';
 import {
   Button,
   Callout,
@@ -61,7 +62,7 @@ function Content({ body, change, content, excerpt }: ReceiptDetail) {
   return (
     <>
       {change?.before === undefined ? (
-        words && <UserText text={words} />
+        words && <UserText text={words} limit={600} />
       ) : (
         <Diff before={change.before} after={change.after} mode="unified" />
       )}
@@ -101,13 +102,12 @@ function Details(receipt: ReceiptDetail) {
           )}
           {space && (
             <Fact label="Space">
-              <Ref id={space.id}>{space.name}</Ref>
+              <NameLink {...space} />
             </Fact>
           )}
           {session && (
             <Fact label="Session">
-              <Ref id={session.id}>{session.name}</Ref> ·{' '}
-              <Link to={links.ledger({ session: session.id })}>its receipts</Link>
+              <NameLink {...session} /> · <Link to={links.ledger({ session: session.id })}>its receipts</Link>
             </Fact>
           )}
           <Fact label="Channel">{channel}</Fact>

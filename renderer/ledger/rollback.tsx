@@ -44,6 +44,11 @@ const COLUMNS: Column<RollbackStep>[] = [
   },
 ];
 
+function subjectOf({ memory, session }: RollbackScope): string {
+  if (memory) return 'this memory';
+  return session ? 'this session' : "this agent's writes";
+}
+
 function RollbackDialog({ scope: asked, onClose }: { scope: RollbackScope; onClose: () => void }) {
   const [reason, setReason] = useState('');
   const [since, setSince] = useState('');
@@ -64,7 +69,7 @@ function RollbackDialog({ scope: asked, onClose }: { scope: RollbackScope; onClo
   return (
     <Confirm
       wide
-      title="Roll back"
+      title={`Roll back ${subjectOf(asked)}`}
       submitLabel={count === 0 ? 'Roll back' : `Make ${plural(count, 'change')}`}
       isDisabled={count === 0}
       danger={false}

@@ -2,10 +2,9 @@ import { Ellipsis, Plus } from 'lucide-react';
 import { useState } from 'react';
 import { addPerson, listPeople, type PersonView } from '../../shared/api/people.ts';
 import { useAll, useCaller, useCan } from '../data/index.ts';
-import { Ref } from '../navigation/index.ts';
 import { Button, type Column, Menu, QueryState, Section, Table, Tag, Time } from '../ui/index.ts';
+import { NameLink } from './name-link.tsx';
 import { OwnerToken } from './owner-token.tsx';
-import styles from './people.module.css';
 import { AddDialog, EditDialog, PassphraseDialog, RevokeDialog, TokenDialog } from './person-dialogs.tsx';
 
 const DIALOGS = { edit: EditDialog, passphrase: PassphraseDialog, token: TokenDialog, revoke: RevokeDialog };
@@ -39,7 +38,7 @@ function PersonActions({ person }: { person: PersonView }) {
 }
 
 const COLUMNS: Column<PersonView>[] = [
-  { title: 'Name', cell: ({ id, name }) => <Ref id={id}>{name}</Ref> },
+  { title: 'Name', cell: (person) => <NameLink {...person} /> },
   { title: 'Role', width: 90, cell: ({ role }) => <Tag>{role}</Tag> },
   { title: 'Signs in by', width: 140, cell: waysIn },
   {
@@ -68,11 +67,9 @@ export function PeopleSettings() {
           )
         }
       >
-        <div className={styles.people}>
-          <QueryState query={people}>
-            {(all) => <Table label="People" items={all} keyOf={({ id }) => id} columns={COLUMNS} />}
-          </QueryState>
-        </div>
+        <QueryState query={people}>
+          {(all) => <Table label="People" items={all} keyOf={({ id }) => id} columns={COLUMNS} />}
+        </QueryState>
       </Section>
       <OwnerToken />
       {isAdding && <AddDialog onClose={() => setAdding(false)} />}

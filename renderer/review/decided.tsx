@@ -1,7 +1,8 @@
 import { History } from 'lucide-react';
 import { type DecisionView, listDecisions, undoDecisions } from '../../shared/api/review.ts';
 import { useAction, useCan, usePaged } from '../data/index.ts';
-import { Link, links, Ref, useRouteParams } from '../navigation/index.ts';
+import { Link, links, useRouteParams } from '../navigation/index.ts';
+import { NameLink } from '../people/name-link.tsx';
 import {
   Button,
   type Column,
@@ -38,7 +39,7 @@ const COLUMNS: Column<DecisionView>[] = [
     cell: ({ decision }) => <Tag tone={decision === 'approved' ? 'good' : 'danger'}>{decision}</Tag>,
   },
   { title: 'Proposal', cell: (one) => <Proposal {...one} /> },
-  { title: 'By', width: 110, cell: ({ by }) => <Ref id={by.id}>{by.name}</Ref> },
+  { title: 'By', width: 110, cell: ({ by }) => <NameLink {...by} /> },
   {
     title: 'When',
     width: 104,

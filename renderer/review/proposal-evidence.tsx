@@ -5,6 +5,7 @@ import { plural } from '../../shared/text.ts';
 import { tierOf } from '../../shared/vocabulary.ts';
 import { Authorship } from '../memories/provenance.tsx';
 import { Link, links, Ref } from '../navigation/index.ts';
+import { NameLink } from '../people/name-link.tsx';
 import { Fact, Facts, formatNumber, Section, Tag, TierLabel, Time, UserLine, UserText } from '../ui/index.ts';
 import { FindingTag } from './finding-tag.tsx';
 import styles from './review.module.css';
@@ -53,7 +54,7 @@ export function Origin({ detail: { row, proposal } }: Props) {
         <Facts>
           <Authorship version={proposal} />
           <Fact label="Space">
-            <Ref id={row.space.id}>{row.space.name}</Ref>
+            <NameLink {...row.space} />
           </Fact>
           <Fact label="Receipt">
             <Link to={links.receipt(proposal.receipt)}>{formatNumber(proposal.receipt)}</Link>

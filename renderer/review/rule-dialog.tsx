@@ -75,6 +75,11 @@ export function RuleDialog({ rule, agents, nameOf, onSubmit, onClose }: RuleDial
       onSubmit={() => checked && onSubmit(checked)}
       onClose={onClose}
     >
+      <Callout tone={error ? 'danger' : 'accent'}>
+        {checked
+          ? describeRule(checked, nameOf)
+          : error?.issues.map(({ path, message }) => `${path.join('.')}: ${message}. `)}
+      </Callout>
       <div className="row">
         <Segmented
           label="Outcome"
@@ -121,11 +126,6 @@ export function RuleDialog({ rule, agents, nameOf, onSubmit, onClose }: RuleDial
         value={draft.path ?? ''}
         onChange={(path) => change({ path: path || undefined })}
       />
-      <Callout tone={error ? 'danger' : 'accent'}>
-        {checked
-          ? describeRule(checked, nameOf)
-          : error?.issues.map(({ path, message }) => `${path.join('.')}: ${message}. `)}
-      </Callout>
     </FormDialog>
   );
 }

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Side } from '../../shared/api/review.ts';
 import { Ref } from '../navigation/index.ts';
+import { NameLink } from '../people/name-link.tsx';
 import { Tag, Time, UserText } from '../ui/index.ts';
 import styles from './review.module.css';
 
@@ -13,7 +14,7 @@ export function SideCard({ side, children }: { side: Side; children?: ReactNode 
         <Ref id={side.id} />
         {side.pinned && <Tag tone="accent">pinned</Tag>}
         <span className="grow truncate">
-          <Ref id={side.author.id}>{side.author.name}</Ref>
+          <NameLink {...side.author} />
         </span>
         <Time at={side.at} />
       </div>

@@ -169,7 +169,7 @@ export function ImportPreview({ choice }: { choice: Chosen }) {
         This space's agents are served the memories at once. You can undo this.
       </span>
       {isImporting ? (
-        <Button isDisabled={!job} onPress={() => job && stop.run({ id: job.id })}>
+        <Button isDisabled={!job?.cancellable} onPress={() => job && stop.run({ id: job.id })}>
           Stop
         </Button>
       ) : (

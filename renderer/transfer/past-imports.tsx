@@ -1,9 +1,9 @@
 import { useState } from 'react';
 import { type ImportView, listImports, undoImport } from '../../shared/api/transfer.ts';
 import { plural } from '../../shared/text.ts';
-import { Jobs } from '../app/jobs.tsx';
 import { useAction, useCan, usePaged, useSpace } from '../data/index.ts';
-import { Link, links, Ref } from '../navigation/index.ts';
+import { Link, links } from '../navigation/index.ts';
+import { NameLink } from '../people/name-link.tsx';
 import {
   Button,
   type Column,
@@ -16,7 +16,6 @@ import {
   Time,
   type Tone,
   toast,
-  UserLine,
   VirtualTable,
 } from '../ui/index.ts';
 
@@ -62,7 +61,6 @@ function UndoDialog({ past, onClose }: { past: ImportView; onClose: () => void }
         </p>
       )}
       <p className="muted">Your files are not touched, and you can import them again.</p>
-      {undo.isPending && <Jobs />}
     </Confirm>
   );
 }
@@ -75,14 +73,10 @@ export function PastImports() {
   const columns: Column<ImportView>[] = [
     {
       title: 'From',
-      cell: ({ id, name }) => (
-        <Ref id={id}>
-          <UserLine text={name} />
-        </Ref>
-      ),
+      cell: ({ id, name }) => <NameLink id={id} name={name} />,
     },
     { title: 'When', width: 120, cell: ({ at }) => <Time at={at} /> },
-    { title: 'By', width: 110, cell: ({ by }) => <Ref id={by.id}>{by.name}</Ref> },
+    { title: 'By', width: 110, cell: ({ by }) => <NameLink {...by} /> },
     {
       title: 'Memories',
       width: 90,
