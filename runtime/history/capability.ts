@@ -12,7 +12,7 @@ import type { Core } from '../core/core.ts';
 import { type Capability, handle } from '../core/handler.ts';
 import { withMaskedReason } from '../gate/secrets.ts';
 import { Spaces } from '../spaces/spaces.ts';
-import { differences, Past } from './past.ts';
+import { differences, idsThatDiffer, Past } from './past.ts';
 import type { Step } from './rollback-plan.ts';
 import { planName, Rollbacks } from './rollbacks.ts';
 
@@ -36,7 +36,7 @@ export default function historyCapability(core: Core): Capability {
     handlers: [
       handle(getStateAt, async (input, { actor }) => {
         const past = await Past.at(ledger, spaces.require(actor, input.space), input.at);
-        const { items: ids, ...rest } = paginate(past.ids(), input, (id) => id);
+        const { items: ids, ...rest } = paginate(await past.ids(), input, (id) => id);
         const memories = await past.memories(ids);
         return { ...rest, items: ids.flatMap((id) => memories.get(id) ?? []), receipt: past.last };
       }),
@@ -45,7 +45,8 @@ export default function historyCapability(core: Core): Capability {
         const space = spaces.require(actor, input.space);
         const [from, to] = [await Past.at(ledger, space, input.from), await Past.at(ledger, space, input.to)];
         if (from.last > to.last) throw invalid('from', 'must not be later than "to".');
-        return paginate(await differences(from, to), input, (difference) => difference);
+        const page = paginate(await idsThatDiffer(from, to), input, (id) => id);
+        return { ...page, items: await differences(from, to, page.items) };
       }),
 
       handle(previewRollback, (input, { actor }) => {

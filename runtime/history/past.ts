@@ -1,9 +1,11 @@
 import { endOf } from '../../shared/api/fields.ts';
 import type { Difference, PastMemory } from '../../shared/api/history.ts';
+import { seqOf } from '../../shared/ids.ts';
 import { memoryWritten } from '../../shared/receipts/memories.ts';
 import { quarantineLifted, quarantineStarted } from '../../shared/receipts/quarantine.ts';
 import { isReceipt } from '../../shared/receipts/receipt.ts';
 import { excerpt } from '../../shared/text.ts';
+import { Pace } from '../core/pace.ts';
 import type { Ledger } from '../ledger/contract.ts';
 import { type Memory, shown, statusOf, UNREADABLE } from '../memories/memory.ts';
 import { reduceMemory } from '../memories/reducer.ts';
@@ -35,10 +37,10 @@ export class Past {
   }
 
   /** The memories that had been written by then, newest first. */
-  ids(): string[] {
+  ids(): Promise<string[]> {
     const { index } = this.ledger;
     const filter = { types: [memoryWritten.type], space: this.space, before: this.last + 1 };
-    return index.select(filter, { newestFirst: true }).flatMap((seq) => index.entry(seq)?.id ?? []);
+    return new Pace().collect(index.select(filter, { newestFirst: true }), (seq) => index.entry(seq)?.id);
   }
 
   async memories(ids: readonly string[]): Promise<Map<string, PastMemory>> {
@@ -55,15 +57,18 @@ export class Past {
   }
 
   /** The memories that may differ between an earlier time and this one, newest change first. */
-  touchedSince(earlier: Past): string[] {
+  async touchedSince(earlier: Past): Promise<string[]> {
     const { index } = this.ledger;
     const between = { types: MEMORY_TYPES, space: this.space, after: earlier.last, before: this.last + 1 };
-    const changed = index.select(between, { newestFirst: true }).map((seq) => index.entry(seq));
+    const changed = await new Pace().collect(index.select(between, { newestFirst: true }), (seq) => {
+      const entry = index.entry(seq);
+      return entry?.id ?? entry?.target;
+    });
     const moved = [...this.quarantined, ...earlier.quarantined].filter(
       (id) =>
         this.quarantined.has(id) !== earlier.quarantined.has(id) && index.creator(id)?.space === this.space,
     );
-    return [...new Set([...changed.flatMap((entry) => entry?.id ?? entry?.target ?? []), ...moved])];
+    return [...new Set([...changed, ...moved])];
   }
 
   #view(memory: Memory): PastMemory {
@@ -75,8 +80,7 @@ export class Past {
   }
 }
 
-export async function differences(from: Past, to: Past): Promise<Difference[]> {
-  const ids = to.touchedSince(from);
+export async function differences(from: Past, to: Past, ids: readonly string[]): Promise<Difference[]> {
   const [then, now] = await Promise.all([from.memories(ids), to.memories(ids)]);
   return ids.flatMap((id) => {
     const [before, after] = [then.get(id), now.get(id)];
@@ -86,4 +90,17 @@ export async function differences(from: Past, to: Past): Promise<Difference[]> {
       before?.pinned === after?.pinned;
     return after && !isSame ? [{ id, before, after }] : [];
   });
+}
+
+/** Newest change first. A memory that was written in between differs for sure, and isn't read. */
+export async function idsThatDiffer(from: Past, to: Past): Promise<string[]> {
+  const touched = await to.touchedSince(from);
+  const isNew = (id: string) => seqOf(id) > from.last;
+  const changed = await differences(
+    from,
+    to,
+    touched.filter((id) => !isNew(id)),
+  );
+  const changedIds = new Set(changed.map(({ id }) => id));
+  return touched.filter((id) => isNew(id) || changedIds.has(id));
 }

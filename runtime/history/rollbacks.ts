@@ -1,12 +1,17 @@
 import { createHash } from 'node:crypto';
 import type { RollbackScope } from '../../shared/api/history.ts';
 import { invalid, notFound } from '../../shared/problem.ts';
-import { memoryArchived, memoryRejected, memoryRestored } from '../../shared/receipts/memories.ts';
+import {
+  memoryArchived,
+  memoryRejected,
+  memoryRestored,
+  memoryWritten,
+} from '../../shared/receipts/memories.ts';
 import type { Actor } from '../actors/actor.ts';
 import { Actors } from '../actors/actors.ts';
 import { Budgets } from '../budgets/budgets.ts';
 import type { Core } from '../core/core.ts';
-import type { Transaction } from '../ledger/contract.ts';
+import type { ReceiptIndex, Transaction } from '../ledger/contract.ts';
 import { Memories } from '../memories/memories.ts';
 import type { Version } from '../memories/memory.ts';
 import { MemoryWriter } from '../memories/writer.ts';
@@ -32,6 +37,7 @@ export class Rollbacks {
   readonly #sessions: Sessions;
   readonly #writer: MemoryWriter;
   readonly #budgets: Budgets;
+  readonly #index: ReceiptIndex;
 
   constructor(core: Core) {
     this.#memories = core.use(Memories);
@@ -39,6 +45,7 @@ export class Rollbacks {
     this.#sessions = core.use(Sessions);
     this.#writer = core.use(MemoryWriter);
     this.#budgets = core.use(Budgets);
+    this.#index = core.ledger.index;
   }
 
   plan(person: Actor, { memory, version, session, agent, from }: RollbackScope): Step[] {
@@ -56,7 +63,15 @@ export class Rollbacks {
     const since = from === undefined ? 0 : Date.parse(from);
     const isUndone = (one: Version) =>
       one.at >= since && (actor ? one.actor === actor.id : one.session === session);
-    return [...this.#memories.all()].flatMap((one) => planForVersions(one, isUndone));
+    const writes = this.#index.select({
+      types: [memoryWritten.type],
+      actor: actor?.id,
+      session,
+      from: since,
+    });
+    return [...new Set(writes.flatMap((seq) => this.#memories.about(seq) ?? []))]
+      .sort((a, b) => a.versions[0].seq - b.versions[0].seq)
+      .flatMap((one) => planForVersions(one, isUndone));
   }
 
   async carryOut(

@@ -1,16 +1,14 @@
-import { ContextDetail } from '../../shared/api/context.ts';
 import { instant } from '../../shared/api/fields.ts';
 import type { OutputOf } from '../../shared/api/operation.ts';
 import type { getOverview, Period, Served } from '../../shared/api/overview.ts';
-import { isId } from '../../shared/ids.ts';
 import { callServed } from '../../shared/receipts/calls.ts';
-import { isReceipt, type ReceiptOf } from '../../shared/receipts/receipt.ts';
+import { isReceipt } from '../../shared/receipts/receipt.ts';
 import { turnRecorded } from '../../shared/receipts/tasks.ts';
-import { Tier, tierOf } from '../../shared/vocabulary.ts';
+import { Tier } from '../../shared/vocabulary.ts';
+import type { CallReceipt } from '../calls/history.ts';
+import { CallViews } from '../calls/views.ts';
+import { noTokens } from '../context/assemble.ts';
 import type { Core } from '../core/core.ts';
-import { Memories } from '../memories/memories.ts';
-
-type Call = ReceiptOf<typeof callServed>['header'];
 
 const MINUTE_MS = 60_000;
 const HOUR_MS = 60 * MINUTE_MS;
@@ -26,7 +24,7 @@ const STEPS: Record<Period, { stepMs: number; count: number }> = {
 const nothing = (): Served => ({
   calls: 0,
   tokens: 0,
-  tiers: { pinned: 0, semantic: 0, procedural: 0, episodic: 0, immediate: 0 },
+  tiers: noTokens(),
   history: { full: 0, served: 0 },
 });
 
@@ -50,11 +48,11 @@ interface Tally {
 /** Sums of calls by the minute. Calls stay in the store, so each is read once, when a person first looks. */
 export class ServedTokens {
   readonly #tallies = new Map<string, Tally>();
-  readonly #memories: Memories;
+  readonly #calls: CallViews;
   #reading: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly core: Core) {
-    this.#memories = core.use(Memories);
+    this.#calls = core.use(CallViews);
   }
 
   async over(space: string, period: Period, offset: number): Promise<OutputOf<typeof getOverview>> {
@@ -91,8 +89,7 @@ export class ServedTokens {
       let done = 0;
       for await (const receipts of ledger.scan(seqs)) {
         signal.throwIfAborted();
-        for (const receipt of receipts)
-          if (isReceipt(receipt, callServed)) this.#count(tally, receipt.header);
+        for (const receipt of receipts) if (isReceipt(receipt, callServed)) this.#count(tally, receipt);
         done += receipts.length;
         progress(done, seqs.length);
       }
@@ -100,33 +97,25 @@ export class ServedTokens {
     return tally;
   }
 
-  #count(tally: Tally, call: Call): void {
+  #count(tally: Tally, receipt: CallReceipt): void {
+    const call = receipt.header;
     const tokens = call.tokens ?? 0;
-    const ofContext = ContextDetail.shape.tiers.safeParse(call.data.detail?.tiers).data;
+    const tiers = this.#calls.tiersOf(receipt);
     // An agent that keeps its own history is given none of it, and so saves nothing.
-    const full = ofContext?.immediate ? this.#historyBefore(tally, call) : 0;
+    const full = call.data.via === 'context' && tiers.immediate > 0 ? this.#historyBefore(tally, call) : 0;
     const minute = call.at - (call.at % MINUTE_MS);
     const sum = tally.minutes.get(minute) ?? nothing();
     add(sum, {
       calls: 1,
       tokens,
-      tiers: ofContext ?? this.#tiersOf(call),
+      tiers,
       history: { full, served: full && tokens },
     });
     tally.minutes.set(minute, sum);
     tally.through = call.seq;
   }
 
-  #tiersOf({ data }: Call): Served['tiers'] {
-    const { tiers } = nothing();
-    for (const { id, tier, tokens } of data.items) {
-      const byId = isId(id, 'mem') ? tierOf(this.#memories.get(id)?.kind ?? 'fact', false) : 'immediate';
-      tiers[tier ?? byId] += tokens;
-    }
-    return tiers;
-  }
-
-  #historyBefore({ histories }: Tally, { session, seq }: Call): number {
+  #historyBefore({ histories }: Tally, { session, seq }: CallReceipt['header']): number {
     if (session === undefined) return 0;
     const { index } = this.core.ledger;
     const before = histories.get(session) ?? { through: 0, tokens: 0 };

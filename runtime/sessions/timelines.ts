@@ -24,10 +24,13 @@ const STEPS = [
   receipts.summaryRolledBack.type,
 ];
 const KEPT_SESSIONS = 200;
+const KEPT_INSPECTED = 8;
 
 /** Builds a session's state from the ledger when it is needed, and keeps that of the busy ones. */
 export class Timelines {
   readonly #kept = new LRUCache<string, Tree>({ max: KEPT_SESSIONS });
+  /** One view asks for the same state several times at once. */
+  readonly #inspected = new LRUCache<string, Promise<Tree>>({ max: KEPT_INSPECTED });
   readonly #opened = perTransaction(() => new Map<string, Timeline>());
   readonly #ledger: Ledger;
   readonly #sessions: Sessions;
@@ -37,7 +40,10 @@ export class Timelines {
     this.#ledger = core.ledger;
     this.#sessions = core.use(Sessions);
     this.#quarantines = core.use(Quarantines);
-    core.ledger.onErased(() => this.#kept.clear());
+    core.ledger.onErased(() => {
+      this.#kept.clear();
+      this.#inspected.clear();
+    });
   }
 
   /** For a change or a call. Every receipt about a session's tasks, turns and summaries goes through this. */
@@ -63,12 +69,21 @@ export class Timelines {
     return new Timeline(place, await this.#build(place.session, upTo), this.#ledger, this.#quarantines);
   }
 
-  /** For a person: a session by its id, as it is or as it was at a turn or call. */
+  /** For a person: a session by its id, as it is or as it was at a turn or call. Only read it. */
   async inspect(id: string, at?: string): Promise<Timeline> {
     const session = this.#sessions.get(id);
     if (!session) throw notFound('session');
     if (at !== undefined && !this.#ledger.index.creator(at)) throw notFound('turn or call', 'at');
-    return this.asOf({ space: session.space, session: id }, at === undefined ? undefined : seqOf(at));
+    const upTo = at === undefined ? this.#ledger.size : seqOf(at);
+    const [last = upTo] = this.#ledger.index.select(
+      { session: id, before: upTo + 1 },
+      { limit: 1, newestFirst: true },
+    );
+    const key = `${id} ${last}`;
+    const tree = this.#inspected.get(key) ?? this.#build(id, upTo);
+    this.#inspected.set(key, tree);
+    tree.catch(() => this.#inspected.delete(key));
+    return new Timeline({ space: session.space, session: id }, await tree, this.#ledger, this.#quarantines);
   }
 
   /** After a rewind. */

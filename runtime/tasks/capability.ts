@@ -1,7 +1,6 @@
 import { paginate } from '../../shared/api/fields.ts';
 import * as api from '../../shared/api/tasks.ts';
 import { seqOf } from '../../shared/ids.ts';
-
 import { Compactor } from '../compaction/compactor.ts';
 import type { Core } from '../core/core.ts';
 import { type Capability, handle } from '../core/handler.ts';
@@ -25,7 +24,6 @@ export default function tasksCapability(core: Core): Capability {
     handlers: [
       handle(api.listTasks, async (input) => {
         const timeline = await timelines.inspect(input.id, input.at);
-
         const page = paginate(timeline.tree.roots.flatMap(subtree), input, (task) =>
           taskView(timeline, task, 280),
         );
