@@ -1,12 +1,14 @@
 import { readFile } from 'node:fs/promises';
 import { exportAudit, getVerifier, saveCheckpoint } from '../../shared/api/audit.ts';
 import type { ReceiptFilter } from '../../shared/api/ledger.ts';
+import type { ParsedOf } from '../../shared/api/operation.ts';
 import { isId } from '../../shared/ids.ts';
 import { invalid, Problem } from '../../shared/problem.ts';
 import { auditExported, checkpointSaved } from '../../shared/receipts/audit.ts';
 import type { Checkpoint } from '../../shared/receipts/proof.ts';
 import type { Core } from '../core/core.ts';
-import { type Capability, handle } from '../core/handler.ts';
+import { type Caller, type Capability, handle } from '../core/handler.ts';
+import type { JobControl } from '../core/jobs.ts';
 import { named } from '../core/names.ts';
 import { packagePath } from '../package.ts';
 import { receiptTypes } from '../receipts/catalog.ts';
@@ -38,45 +40,51 @@ export default function auditCapability(core: Core): Capability {
   const { ledger, jobs } = core;
   const views = core.use(ReceiptViews);
 
+  async function exportReceipts(
+    { filter, format, content, since }: ParsedOf<typeof exportAudit>,
+    { actor, write }: Caller,
+    control: JobControl,
+  ) {
+    checkOpaque(filter);
+    const purges = core.purges;
+    const checkpoint = await ledger.checkpoint();
+    const selection = await selectReceipts(
+      ledger,
+      views,
+      { filter, content, size: checkpoint.statement.size },
+      control,
+    );
+    const { lines } = selection;
+    const text = await {
+      bundle: () => auditBundle(ledger, selection, checkpoint, since),
+      csv: () => auditCsv(lines, content),
+      report: () => auditReport(selection, named(actor).name, checkpoint),
+    }[format]();
+    const served = new Set(lines.flatMap(({ view, content }) => (content ? (view.about ?? []) : [])));
+    const { seq } = await write((tx) => {
+      if (core.purges !== purges)
+        throw new Problem(409, 'purged-meanwhile', 'A purge ran during the export. Export again.');
+      const data = { format, content, filter, receipts: lines.length };
+      return tx.append(auditExported, {
+        space: ledger.index.creator(filter.space ?? '')?.id,
+        served: [...served],
+        data,
+      });
+    });
+    const { ending, mediaType } = FILES[format];
+    return {
+      name: `memdesk-audit-${stamp(checkpoint)}.${ending}`,
+      mediaType,
+      text,
+      receipts: lines.length,
+      receipt: seq,
+    };
+  }
+
   return {
     handlers: [
-      handle(exportAudit, ({ filter, format, content, since }, { actor, write }) =>
-        jobs.run('Exporting receipts', async (control) => {
-          checkOpaque(filter);
-          const purges = core.purges;
-          const checkpoint = await ledger.checkpoint();
-          const selection = await selectReceipts(
-            ledger,
-            views,
-            { filter, content, size: checkpoint.statement.size },
-            control,
-          );
-          const { lines } = selection;
-          const text = await {
-            bundle: () => auditBundle(ledger, selection, checkpoint, since),
-            csv: () => auditCsv(lines, content),
-            report: () => auditReport(selection, named(actor).name, checkpoint),
-          }[format]();
-          const served = new Set(lines.flatMap(({ view, content }) => (content ? (view.about ?? []) : [])));
-          const { seq } = await write((tx) => {
-            if (core.purges !== purges)
-              throw new Problem(409, 'purged-meanwhile', 'A purge ran during the export. Export again.');
-            const data = { format, content, filter, receipts: lines.length };
-            return tx.append(auditExported, {
-              space: ledger.index.creator(filter.space ?? '')?.id,
-              served: [...served],
-              data,
-            });
-          });
-          const { ending, mediaType } = FILES[format];
-          return {
-            name: `memdesk-audit-${stamp(checkpoint)}.${ending}`,
-            mediaType,
-            text,
-            receipts: lines.length,
-            receipt: seq,
-          };
-        }),
+      handle(exportAudit, (input, caller) =>
+        jobs.run('Exporting receipts', (control) => exportReceipts(input, caller, control), caller.actor.id),
       ),
 
       handle(saveCheckpoint, async (_, { write }) => {

@@ -1,6 +1,6 @@
 import * as api from '../../shared/api/context.ts';
 import { paginate } from '../../shared/api/fields.ts';
-import { idOf, isId, seqOf } from '../../shared/ids.ts';
+import { idOf, seqOf } from '../../shared/ids.ts';
 import { notFound } from '../../shared/problem.ts';
 import { type CallItem, callServed } from '../../shared/receipts/calls.ts';
 import { Tier } from '../../shared/vocabulary.ts';
@@ -12,6 +12,7 @@ import { type Capability, handle } from '../core/handler.ts';
 import { Sessions } from '../sessions/sessions.ts';
 import { Timelines } from '../sessions/timelines.ts';
 import { Spaces } from '../spaces/spaces.ts';
+import { GivenBefore } from './given-before.ts';
 import { readCalls } from './history.ts';
 import { ItemViews } from './items.ts';
 import { CallViews, detailOf } from './views.ts';
@@ -23,6 +24,7 @@ export default function callsCapability(core: Core): Capability {
   const { ledger } = core;
   const calls = core.use(CallViews);
   const items = core.use(ItemViews);
+  const givenBefore = core.use(GivenBefore);
   const sessions = core.use(Sessions);
   const timelines = core.use(Timelines);
   const spaces = core.use(Spaces);
@@ -33,8 +35,7 @@ export default function callsCapability(core: Core): Capability {
         if (input.session !== undefined && !sessions.get(input.session)) throw notFound('session', 'session');
         const all = calls.among({ session: input.session, space: spaces.require(actor, input.space) });
         const page = paginate(all.toReversed(), input, (seq) => seq);
-        const receipts = await readCalls(ledger, page.items);
-        return { ...page, items: await Promise.all(receipts.map((call) => calls.row(call, all))) };
+        return { ...page, items: await calls.rows(page.items, all) };
       }),
       handle(api.getCall, async ({ id }) => calls.whole(await calls.require(id))),
 
@@ -73,12 +74,11 @@ export default function callsCapability(core: Core): Capability {
       handle(api.listGiven, async (input, { actor }) => {
         const { session } = sessions.holding(actor, input.id, ['turn']);
         const earlier = (await timelines.history(session, [callServed.type], seqOf(input.id))).reverse();
-        const lastGiven = new Map<string, number>();
-        for (const call of earlier) {
-          for (const id of ledger.index.servedBy(call))
-            if (isId(id, 'mem') && !lastGiven.has(id)) lastGiven.set(id, call);
-        }
-        const page = paginate([...lastGiven], input, (pair) => pair);
+        const page = paginate(
+          givenBefore.in(earlier),
+          input,
+          ([memory, call]) => [idOf('mem', memory), call] as const,
+        );
         const rows = [];
         for (const call of await readCalls(ledger, [...new Set(page.items.map(([, seq]) => seq))])) {
           const wanted = new Set(page.items.filter(([, seq]) => seq === call.header.seq).map(([id]) => id));

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { type CallRow, type CallView, ContextDetail, type TierTokens } from '../../shared/api/context.ts';
 import { instant } from '../../shared/api/fields.ts';
 import { idOf, seqOf } from '../../shared/ids.ts';
@@ -13,6 +14,7 @@ import { Spaces } from '../spaces/spaces.ts';
 import { type CallReceipt, previousCall, readCalls } from './history.ts';
 import { ItemViews } from './items.ts';
 
+const KEPT_ROWS = 2000;
 const CALLS = [callServed.type];
 /** A call that reports no window takes that of one of the last few turns before it. */
 const TURNS_WITH_USAGE = 2;
@@ -20,7 +22,12 @@ const TURNS_WITH_USAGE = 2;
 export const detailOf = ({ header: { data } }: CallReceipt): ContextDetail | undefined =>
   data.via === 'context' ? ContextDetail.safeParse(data.detail).data : undefined;
 
+/** All of a row that never changes. It holds no text. */
+type Facts = Omit<CallRow, 'agent'>;
+
 export class CallViews {
+  /** A chart asks for the same hundred calls at each refresh, and their receipts are large. */
+  readonly #facts = new LRUCache<number, Facts>({ max: KEPT_ROWS });
   readonly #ledger: Ledger;
   readonly #actors: Actors;
   readonly #spaces: Spaces;
@@ -56,8 +63,25 @@ export class CallViews {
   }
 
   /** `siblings` is what `among` gave. */
-  async row(call: CallReceipt, siblings: readonly number[]): Promise<CallRow> {
-    const { seq, at, actor, session, parent, tokens = 0, data } = call.header;
+  async rows(seqs: readonly number[], siblings: readonly number[]): Promise<CallRow[]> {
+    const facts = new Map(seqs.map((seq) => [seq, this.#facts.get(seq)]));
+    const unread = await readCalls(
+      this.#ledger,
+      seqs.filter((seq) => !facts.get(seq)),
+    );
+    await Promise.all(
+      unread.map(async (call) => facts.set(call.header.seq, await this.#factsOf(call, siblings))),
+    );
+    return [...facts].flatMap(([seq, known]) => (known ? this.#row(seq, known) : []));
+  }
+
+  #row(seq: number, facts: Facts): CallRow {
+    this.#facts.set(seq, facts);
+    return { agent: this.#actors.ref(this.#ledger.index.entry(seq)?.actor), ...facts };
+  }
+
+  async #factsOf(call: CallReceipt, siblings: readonly number[]): Promise<Facts> {
+    const { seq, at, session, parent, tokens = 0, data } = call.header;
     const position = siblings.lastIndexOf(seq);
     const since = session === undefined ? undefined : { session, after: siblings[position - 1], before: seq };
     return {
@@ -65,7 +89,6 @@ export class CallViews {
       number: position + 1,
       via: data.via,
       at: instant(at),
-      agent: this.#actors.ref(actor),
       session,
       task: parent,
       tokens,
@@ -79,7 +102,7 @@ export class CallViews {
     const { seq, space = '', session, data } = call.header;
     const previous = session ? await previousCall(this.#ledger, session, data.via, seq) : undefined;
     return {
-      ...(await this.row(call, this.among(call.header))),
+      ...this.#row(seq, await this.#factsOf(call, this.among(call.header))),
       space: this.#spaces.ref(space),
       query: call.body?.query,
       previous: previous?.header.id,

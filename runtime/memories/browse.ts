@@ -4,11 +4,12 @@ import type { OutputOf, ParsedOf } from '../../shared/api/operation.ts';
 import { normalPath } from '../../shared/text.ts';
 import { Status } from '../../shared/vocabulary.ts';
 import { childrenOf, countIn, type Folder, type FolderTree } from './folder-tree.ts';
-import { countOlder, type Memory } from './memory.ts';
+import type { Memory } from './memory.ts';
+import { countOlder, type Selection } from './selection.ts';
 
-/** `found` comes oldest first. A cursor is a receipt's number, and its page has what was created before that. */
+/** A cursor is a receipt's number, and its page has what was created before that. */
 export function newestFirst<Item>(
-  found: readonly Memory[],
+  found: Selection,
   { limit, cursor }: { limit: number; cursor?: string },
   view: (memory: Memory) => Item,
 ) {

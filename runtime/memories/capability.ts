@@ -76,8 +76,8 @@ export default function memoriesCapability(core: Core): Capability {
       handle(api.searchMemories, (input, { actor }) => {
         const catalog = catalogs.of(spaces.require(actor, input.space));
         // A person who looks at the list is likely to search it next.
-        if (!input.ids) void catalog.readWords();
-        return newestFirst(catalog.find(input), input, (memory) => views.row(memory));
+        if (!input.ids) catalog.readWords();
+        return newestFirst(catalog.select(input), input, (memory) => views.row(memory));
       }),
       handle(api.listFolders, (input, { actor }) =>
         foldersBelow(catalogs.of(spaces.require(actor, input.space)).folders, input),

@@ -4,11 +4,13 @@ import { seqOf } from '../../shared/ids.ts';
 import { fold } from '../../shared/text.ts';
 import { type Kind, type Status, type Tier, tierOf } from '../../shared/vocabulary.ts';
 import type { Core } from '../core/core.ts';
+import { logFault } from '../core/log.ts';
 import { Pace } from '../core/pace.ts';
-import { Column } from '../ledger/column.ts';
+import { withRoom } from '../recall/columns.ts';
 import { FolderTree, tally } from './folder-tree.ts';
 import { Memories } from './memories.ts';
-import { countOlder, inService, type Memory, shown, statusOf } from './memory.ts';
+import { inService, type Memory, shown, statusOf } from './memory.ts';
+import { countOlder, Selection } from './selection.ts';
 import { WordIndex, wordsOf } from './word-index.ts';
 
 export type Conditions = Omit<ParsedOf<typeof searchMemories>, 'space' | 'limit' | 'cursor'> & {
@@ -25,11 +27,14 @@ interface Group {
   readonly isServed: boolean;
 }
 
-type Test = (row: number, memory: Memory) => boolean;
-
 function searchedText(memory: Memory): string {
   const { text, path = '', subjects = [] } = shown(memory).content;
   return [text, path, ...subjects].join(' ');
+}
+
+function holds(memory: Memory, parts: readonly string[]): boolean {
+  const text = fold(searchedText(memory));
+  return parts.every((part) => text.includes(part));
 }
 
 const admits = (wanted: Conditions, { kind, status, pinned, author, isServed }: Group) =>
@@ -42,18 +47,18 @@ const admits = (wanted: Conditions, { kind, status, pinned, author, isServed }: 
 
 /**
  * One space's memories of every status, as rows of numbers, oldest first. A filter reads the numbers, which
- * is some fifty times faster than visiting the memories.
+ * lie side by side, and not the memories, which are scattered over the heap.
  */
 export class Catalog {
   readonly folders = new FolderTree();
   readonly #memories: Memory[] = [];
   readonly #groups: Group[] = [];
   readonly #groupNumbers = new Map<string, number>();
-  readonly #rows = { group: new Column(), folder: new Column(), tokens: new Column() };
+  readonly #rows = { group: new Uint32Array(0), folder: new Uint32Array(0), tokens: new Uint32Array(0) };
   readonly #words = new WordIndex();
   /** The words of every row before this one have been read. */
   #readUpTo = 0;
-  #reading: Promise<void> | undefined;
+  #reading: Promise<unknown> | undefined;
 
   constructor(memories: Iterable<Memory>) {
     for (const memory of memories) this.#file(this.#memories.push(memory) - 1, memory);
@@ -70,23 +75,40 @@ export class Catalog {
 
   /** Oldest first. */
   find(conditions: Conditions): Memory[] {
-    const admitted = this.#groups.map((group) => admits(conditions, group));
-    const tests = this.#testsFor(conditions);
-    const [memories, groups] = [this.#memories, this.#rows.group];
-    const found: Memory[] = [];
-    for (let row = 0; row < memories.length; row++) {
-      const memory = memories[row];
-      if (memory && admitted[groups.get(row)] && passes(tests, row, memory)) found.push(memory);
+    return [...this.select(conditions)];
+  }
+
+  /** As `find`, for a caller that needs only a count and a few of what may be very many. */
+  select(conditions: Conditions): Selection {
+    const { ids, subject, text = '' } = conditions;
+    const meets = (test: (memory: Memory) => unknown) => (row: number) => {
+      const memory = this.#memories[row];
+      return memory && test(memory);
+    };
+    let rows = this.#rowsIn(conditions);
+    if (ids) {
+      const near = new Set(ids.map((id) => countOlder(this.#memories, seqOf(id))));
+      rows = rows.filter((row) => near.has(row)).filter(meets(({ id }) => ids.includes(id)));
     }
-    return found;
+    if (subject !== undefined)
+      rows = rows.filter(meets((memory) => shown(memory).content.subjects?.includes(subject)));
+    const parts = [...new Set(wordsOf(text))].sort((a, b) => b.length - a.length);
+    for (const part of parts) if (rows.length > 0) rows = this.#words.narrow(rows, part);
+    if (parts.length > 0) {
+      const holdsAll = meets((memory) => holds(memory, parts));
+      rows = rows.filter((row) => this.#words.has(row) || holdsAll(row));
+    }
+    return new Selection(this.#memories, rows);
   }
 
   /** Makes later searches for text fast. Until it is done they give the same answers, more slowly. */
-  readWords(): Promise<void> {
-    this.#reading ??= this.#readWords().finally(() => {
-      this.#reading = undefined;
-    });
-    return this.#reading;
+  readWords(): void {
+    this.#reading ??= this.#readWords().then(
+      () => {
+        this.#reading = undefined;
+      },
+      (error) => logFault('reading the words of memories', error),
+    );
   }
 
   /** Ends the reading of words, which would keep the catalog in RAM. */
@@ -106,45 +128,36 @@ export class Catalog {
     }
   }
 
-  #testsFor({ path, unfiled, ids, subject, text = '' }: Conditions): Test[] {
-    const { folder } = this.#rows;
-    const tests: Test[] = [];
-    if (unfiled) tests.push((row) => folder.get(row) === this.folders.root.number);
-    if (path !== undefined) {
-      const under = this.folders.under(path);
-      tests.push((row) => under[folder.get(row)] === 1);
+  /** The rows whose group and folder suit. */
+  #rowsIn(conditions: Conditions): Uint32Array {
+    const admitted = Uint8Array.from(this.#groups, (group) => Number(admits(conditions, group)));
+    const within = this.folders.under(conditions.path ?? '/');
+    if (conditions.unfiled) within.fill(0, this.folders.root.number + 1);
+    const { group, folder } = this.#rows;
+    const rows = new Uint32Array(this.#memories.length);
+    let count = 0;
+    for (let row = 0; row < rows.length; row++) {
+      if (admitted[group[row] ?? 0] && within[folder[row] ?? 0]) rows[count++] = row;
     }
-    if (ids) {
-      const wanted = new Set(ids.map((id) => countOlder(this.#memories, seqOf(id))));
-      tests.push((row, { id }) => wanted.has(row) && ids.includes(id));
-    }
-    if (subject !== undefined)
-      tests.push((_, memory) => shown(memory).content.subjects?.includes(subject) === true);
-    const parts = [...new Set(wordsOf(text))].sort((a, b) => b.length - a.length);
-    return parts.length > 0 ? [...tests, this.#holding(parts)] : tests;
-  }
-
-  #holding(parts: readonly string[]): Test {
-    const indexed = parts.map((part) => this.#words.testFor(part));
-    return (row, memory) => {
-      if (this.#words.has(row)) return passes(indexed, row, memory);
-      const text = fold(searchedText(memory));
-      return parts.every((part) => text.includes(part));
-    };
+    return rows.subarray(0, count);
   }
 
   #file(row: number, memory: Memory): void {
     const { content, tokens } = shown(memory);
-    this.#rows.group.set(row, this.#groupOf(memory));
-    this.#rows.folder.set(row, this.folders.make(content.path ?? '').number);
-    this.#rows.tokens.set(row, tokens);
+    const rows = this.#rows;
+    if (row === rows.group.length) {
+      for (const name of ['group', 'folder', 'tokens'] as const) rows[name] = withRoom(rows[name], row + 1);
+    }
+    rows.group[row] = this.#groupOf(memory);
+    rows.folder[row] = this.folders.make(content.path ?? '').number;
+    rows.tokens[row] = tokens;
     this.#tally(row, 1);
   }
 
   #tally(row: number, sign: 1 | -1): void {
-    const folder = this.folders.all[this.#rows.folder.get(row)];
-    const group = this.#groups[this.#rows.group.get(row)];
-    if (folder && group) tally(folder, group.status, this.#rows.tokens.get(row), sign);
+    const folder = this.folders.all[this.#rows.folder[row] ?? 0];
+    const group = this.#groups[this.#rows.group[row] ?? 0];
+    if (folder && group) tally(folder, group.status, this.#rows.tokens[row] ?? 0, sign);
   }
 
   #groupOf(memory: Memory): number {
@@ -160,11 +173,6 @@ export class Catalog {
     }
     return this.#groupNumbers.get(key) ?? 0;
   }
-}
-
-function passes(tests: readonly Test[], row: number, memory: Memory): boolean {
-  for (const test of tests) if (!test(row, memory)) return false;
-  return true;
 }
 
 /** A space gets its catalog when it is first browsed, so that agents' writes pay nothing until then. */

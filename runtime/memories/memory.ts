@@ -82,17 +82,6 @@ export const UNREADABLE: MemoryContent = { text: '(This version is unreadable: i
 
 export const latest = (memory: Memory): Version => memory.versions.at(-1) ?? memory.versions[0];
 
-/** How many of these, which come oldest first, were created before receipt `seq`. */
-export function countOlder(memories: readonly Memory[], seq: number): number {
-  let [low, high] = [0, memories.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((memories[middle]?.versions[0].seq ?? seq) < seq) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
-
 export const waiting = (memory: Memory): Version[] =>
   memory.versions.filter(({ state }) => state === 'pending');
 

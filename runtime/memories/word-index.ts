@@ -1,59 +1,78 @@
 import { fold } from '../../shared/text.ts';
-import { Column } from '../ledger/column.ts';
+import { withRoom } from '../recall/columns.ts';
 
 const END = 0;
-const [UNTRIED, HOLDS, LACKS] = [0, 1, 2];
+const SHORT_WORD = 12;
 
 export const wordsOf = (text: string): string[] => fold(text).match(/\S+/g) ?? [];
 
 /**
- * Numbered texts as lists of word numbers. What a person types has no space in it once it is split, so it
- * is in a text only if it is in one of its words, and each distinct word needs trying only once.
+ * Numbered texts as lists of their words. Each part of a search has no space in it, so it is in a text only
+ * if it is in one of its words, and one pass over the distinct words finds all that hold it.
  */
 export class WordIndex {
+  /** Every distinct word, between spaces. A word's number is where it starts. */
+  #vocabulary = ' ';
   readonly #numbers = new Map<string, number>();
-  readonly #words = [''];
-  /** One list after another, each closed by `END`. */
-  readonly #lists = new Column();
+  /** One list of word numbers after another, each closed by `END`. */
+  #lists = new Uint32Array(1);
+  #used = 1;
   /** Where each row's list starts, or 0 while it has none. */
-  readonly #starts = new Column();
-
-  constructor() {
-    this.#lists.push(END);
-  }
+  #starts = new Uint32Array(0);
 
   has(row: number): boolean {
-    return this.#starts.get(row) > 0;
+    return row < this.#starts.length && this.#starts[row] !== 0;
   }
 
   set(row: number, text: string): void {
-    this.#starts.set(row, this.#lists.length);
-    for (const word of wordsOf(text)) this.#lists.push(this.#numbers.get(word) ?? this.#learn(word));
-    this.#lists.push(END);
+    const words = wordsOf(text);
+    this.#starts = withRoom(this.#starts, row + 1);
+    this.#lists = withRoom(this.#lists, this.#used + words.length + 1);
+    this.#starts[row] = this.#used;
+    for (const word of words) this.#lists[this.#used++] = this.#numbers.get(word) ?? this.#learn(word);
+    this.#lists[this.#used++] = END;
   }
 
   /** The row's words stay in RAM, so after a purge the whole index must go. */
   unset(row: number): void {
-    this.#starts.set(row, 0);
+    if (this.has(row)) this.#starts[row] = 0;
   }
 
-  /** Tells whether a row that the index has holds `part`, which is folded. Good until the next `set`. */
-  testFor(part: string): (row: number) => boolean {
-    const [lists, starts, words] = [this.#lists, this.#starts, this.#words];
-    const tried = new Uint8Array(words.length);
-    return (row) => {
-      for (let at = starts.get(row), word = lists.get(at); word !== END; word = lists.get(++at)) {
-        if (tried[word] === UNTRIED) tried[word] = words[word]?.includes(part) ? HOLDS : LACKS;
-        if (tried[word] === HOLDS) return true;
-      }
-      return false;
-    };
+  /** Those of `rows` that hold `part`, which is folded, and those that the index lacks. It reuses `rows`. */
+  narrow(rows: Uint32Array, part: string): Uint32Array {
+    const [lists, starts, holds] = [this.#lists, this.#starts, this.#wordsHolding(part)];
+    let kept = 0;
+    for (let position = 0; position < rows.length; position++) {
+      const row = rows[position] ?? 0;
+      const start = starts[row] ?? 0;
+      let at = start;
+      while (holds[lists[at] ?? END] === 0) at += 1;
+      if (start === 0 || lists[at] !== END) rows[kept++] = row;
+    }
+    return rows.subarray(0, kept);
+  }
+
+  /** By word number. `END` is marked too, so that one test ends the search of a list either way. */
+  #wordsHolding(part: string): Uint8Array {
+    const vocabulary = this.#vocabulary;
+    const marks = new Uint8Array(vocabulary.length);
+    marks[END] = 1;
+    for (
+      let at = vocabulary.indexOf(part);
+      at >= 0;
+      at = vocabulary.indexOf(part, vocabulary.indexOf(' ', at))
+    ) {
+      marks[vocabulary.lastIndexOf(' ', at) + 1] = 1;
+    }
+    return marks;
   }
 
   #learn(word: string): number {
-    // A substring would keep the whole text that it was cut from in RAM.
-    const own = structuredClone(word);
-    this.#numbers.set(own, this.#words.length);
-    return this.#words.push(own) - 1;
+    // A substring would keep the whole text that it was cut from in RAM. Shorter ones are copies already.
+    const own = word.length > SHORT_WORD ? structuredClone(word) : word;
+    const number = this.#vocabulary.length;
+    this.#numbers.set(own, number);
+    this.#vocabulary += `${own} `;
+    return number;
   }
 }

@@ -13,7 +13,7 @@ import { Decisions } from '../memories/decisions.ts';
 import { Memories } from '../memories/memories.ts';
 import { inService, type Memory, shown } from '../memories/memory.ts';
 import { stale } from '../memories/refusals.ts';
-import { firstOf, Uses } from './uses.ts';
+import { Uses } from './uses.ts';
 
 type Request = ParsedOf<typeof cleanUp>;
 
@@ -63,13 +63,14 @@ export class CleanUp {
       others += 1;
       if (Math.max(lastAt, memory.updatedAt) < longAgo && !kept.has(memory)) longUnused.push({ memory });
     }
-    const candidates = this.#catalogs.of(space).find({ isServed: true, pinned: false });
+    const candidates = this.#catalogs.of(space).select({ isServed: true, pinned: false });
     const isNeverServed = (memory: Memory) => !uses.has(memory) && !kept.has(memory);
     return {
       'never-served': {
         length: candidates.length - others,
         slice: (start, end) =>
-          firstOf(candidates, end, isNeverServed)
+          candidates
+            .first(end, isNeverServed)
             .slice(start)
             .map((memory) => ({ memory })),
       },

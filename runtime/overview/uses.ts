@@ -18,25 +18,11 @@ interface Use {
   readonly lastAt: number;
 }
 
-const RANKS: Record<UseOrder, (use: Use, tokens: number) => number> = {
+const RANKS: Record<UseOrder, (use: Use, memory: Memory) => number> = {
   calls: ({ calls }) => calls,
-  cost: ({ calls }, tokens) => calls * tokens,
+  cost: ({ calls }, memory) => calls * shown(memory).tokens,
   recent: ({ lastAt }) => lastAt,
 };
-
-/** The first `count` that pass a test, without trying the rest. */
-export function firstOf<Item>(
-  items: readonly Item[],
-  count: number,
-  passes: (item: Item) => boolean,
-): Item[] {
-  const first: Item[] = [];
-  for (const item of items) {
-    if (first.length >= count) break;
-    if (passes(item)) first.push(item);
-  }
-  return first;
-}
 
 /** How often each memory was in a call. The ledger's own count won't do, since it takes in exports too. */
 export class Uses {
@@ -74,18 +60,19 @@ export class Uses {
   /** A space's memories in service: the most used first, and then the unused, oldest first. */
   ranked(space: string, order: UseOrder, tier?: Tier): Listing<Memory> {
     const uses = this.in(space);
-    const all = this.#catalogs.of(space).find({ isServed: true, tier });
+    const all = this.#catalogs.of(space).select({ isServed: true, tier });
+    const isListed = (memory: Memory) =>
+      inService(memory) && (tier === undefined || tier === tierOf(memory.kind, memory.pinned));
     return {
       length: all.length,
       slice(start, end) {
         const best = new Best<Memory>(end);
         for (const [memory, use] of uses) {
-          const version = inService(memory);
-          const isOfTier = tier === undefined || tier === tierOf(memory.kind, memory.pinned);
-          if (version && isOfTier) best.offer(memory, RANKS[order](use, version.tokens));
+          const rank = RANKS[order](use, memory);
+          if (rank > best.threshold && isListed(memory)) best.offer(memory, rank);
         }
         const used = best.take().map(({ item }) => item);
-        return [...used, ...firstOf(all, end - used.length, (memory) => !uses.has(memory))].slice(start);
+        return [...used, ...all.first(end - used.length, (memory) => !uses.has(memory))].slice(start);
       },
     };
   }

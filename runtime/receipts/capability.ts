@@ -61,8 +61,8 @@ export default function receiptsCapability(core: Core): Capability {
         items: [...receiptTypes.values()].map(({ type, did }) => ({ type, did })),
       })),
 
-      handle(verifyLedger, async () => {
-        const result = await jobs.run('Verifying the ledger', (control) => ledger.verify(control));
+      handle(verifyLedger, async (_, { actor }) => {
+        const result = await jobs.run('Verifying the ledger', (control) => ledger.verify(control), actor.id);
         verified = { ok: result.ok, size: result.size, at: instant(core.now()) };
         if (result.fault)
           notices.post({ code: 'ledger-fault', level: 'error', message: result.fault.detail });
