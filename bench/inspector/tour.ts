@@ -1,0 +1,107 @@
+// One visit to the inspector. Each step names its input, and what the page must show for it to be done.
+
+import { TURNS_A_CALL } from './fill.ts';
+
+const ROW = '.rows-item';
+
+const rowsOf = (list) => `[aria-label="${list}"] ${ROW}`;
+const heading = (text) => ({ at: 'main h1', text });
+const everyRow = (list, text) => ({ at: rowsOf(list), text, all: true });
+const pane = (label, text) => ({ at: `main [aria-label="${label}"]`, text });
+const caseIn = (text) => /Case \d+:/.exec(text)[0];
+
+/** What shows that each screen has opened, beside its title. */
+const SCREENS = {
+  Overview: [{ at: rowsOf('Use per memory') }, { at: 'main .recharts-surface' }],
+  Review: [{ at: rowsOf('Proposals') }, pane('Proposal', 'Case 27:')],
+  Context: [
+    { at: rowsOf('Context tree'), text: 'user:' },
+    { at: rowsOf('What the agent was given') },
+    { at: 'main .recharts-surface' },
+  ],
+  Memories: [{ at: rowsOf('Memories') }, { at: rowsOf('Paths'), text: 'billing' }],
+  Procedures: [{ at: 'main [role=tab]', text: 'Volumes8' }],
+  Ledger: [{ at: rowsOf('Receipts') }],
+  Forget: [{ at: 'main input' }],
+  Agents: [{ at: rowsOf('Agents'), text: 'planner' }],
+  'Import and export': [{ at: 'main button' }],
+  Settings: [{ at: 'main h2' }],
+};
+
+async function open(visit, title) {
+  const link = visit.page.locator('nav[aria-label=Screens] a', { hasText: title });
+  await visit.click(`Open ${title}`, link, [heading(title), ...SCREENS[title]]);
+  await visit.weigh(`Open ${title}`);
+}
+
+async function overview(visit) {
+  await open(visit, 'Overview');
+  const tab = visit.page.locator('main [role=tab]', { hasText: 'Clean-up' });
+  await visit.click('Open Clean-up', tab, [{ at: rowsOf('Clean-up') }]);
+  await visit.weigh('Open Clean-up');
+}
+
+async function review(visit) {
+  await open(visit, 'Review');
+  const row = visit.page.locator(rowsOf('Proposals')).nth(5);
+  await visit.click('Select a proposal', row, (text) => [pane('Proposal', caseIn(text))]);
+}
+
+async function context(visit, { turns }) {
+  const { page } = visit;
+  await open(visit, 'Context');
+  const previous = page.locator('[aria-label="Previous call"]');
+  await visit.click('Select a call', previous, [pane('Call', `Call ${turns / TURNS_A_CALL - 1} `)]);
+  const tier = page.locator('main button[aria-pressed]', { hasText: 'Immediate' });
+  const headings = `${rowsOf('What the agent was given')}[data-heading]`;
+  await visit.click('Filter a call by tier', tier, [{ at: headings, text: 'mmediate', all: true }]);
+  const turn = page.locator(rowsOf('Context tree'), { hasText: /(user|assistant): Case/ }).first();
+  await visit.click('Select a turn', turn, (text) => [pane('Turn', caseIn(text))]);
+}
+
+async function memories(visit) {
+  const { page } = visit;
+  await open(visit, 'Memories');
+  const row = page.locator(rowsOf('Memories')).nth(5);
+  await visit.click('Select a memory', row, (text) => [
+    pane('Memory', caseIn(text)),
+    pane('Memory', 'Written by'),
+  ]);
+  await page.keyboard.press('Escape');
+  const folder = (text) => page.locator(rowsOf('Paths'), { hasText: text });
+  await visit.click('Filter memories by folder', folder('hosts'), [everyRow('Memories', '/hosts/')]);
+  await folder('All memories').click();
+  await visit.choose('Filter memories by kind', 'Kind', 'Episode', [everyRow('Memories', 'episode')]);
+  await visit.choose(undefined, 'Kind', 'Any kind', [{ at: rowsOf('Memories'), text: 'fact' }]);
+  const search = page.locator('main input[type=search]');
+  await visit.type('Filter memories by a rare word', search, '512:', [everyRow('Memories', '512:')]);
+  await visit.type('Filter memories by a common word', search, 'invoice', [everyRow('Memories', 'invoice')]);
+  await search.clear();
+  await visit.choose('Filter memories by status', 'Status', 'Awaiting review', [
+    everyRow('Memories', 'rule'),
+  ]);
+}
+
+async function ledger(visit) {
+  await open(visit, 'Ledger');
+  await visit.choose('Filter receipts by actor', 'Who', 'planner', [everyRow('Receipts', 'planner')]);
+  await visit.choose('Filter receipts by type', 'What', 'Wrote a memory', [
+    everyRow('Receipts', 'proposed a rule'),
+  ]);
+  const row = visit.page.locator(rowsOf('Receipts')).nth(5);
+  await visit.click('Select a receipt', row, (text) => [pane('Receipt details', caseIn(text))]);
+}
+
+async function palette(visit) {
+  await visit.page.keyboard.press('ControlOrMeta+k');
+  const field = visit.page.locator('[role=dialog] [role=combobox]');
+  await visit.type('Search in the palette', field, 'case 768:', [{ at: '[role=option]', text: '768:' }]);
+}
+
+export async function tour(visit, size) {
+  await visit.start('Load the app', '/settings', [heading('Settings'), ...SCREENS.Settings]);
+  for (const part of [overview, review, context, memories, ledger]) await part(visit, size);
+  for (const title of ['Procedures', 'Forget', 'Agents', 'Import and export', 'Settings'])
+    await open(visit, title);
+  await palette(visit);
+}
