@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { ModelChoice } from '../../shared/api/model.ts';
+import { parseJson } from '../../shared/json.ts';
 import type { Core } from '../core/core.ts';
 import { type Setting, Settings } from '../core/settings.ts';
 import type { Transaction } from '../ledger/contract.ts';
@@ -55,11 +56,7 @@ async function readJson(response: Response): Promise<unknown> {
     if (size > MOST_REPLY_BYTES) return undefined;
     chunks.push(chunk);
   }
-  try {
-    return JSON.parse(Buffer.concat(chunks).toString());
-  } catch {
-    return undefined;
-  }
+  return parseJson(Buffer.concat(chunks).toString());
 }
 
 async function ask(choice: ModelChoice, prompt: Prompt, signal: AbortSignal): Promise<Completion> {
