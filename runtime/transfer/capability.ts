@@ -4,9 +4,8 @@ import { invalid } from '../../shared/problem.ts';
 import type { Actor } from '../actors/actor.ts';
 import type { Core } from '../core/core.ts';
 import { type Capability, handle } from '../core/handler.ts';
-import { Memories } from '../memories/memories.ts';
+import { Catalogs } from '../memories/catalog.ts';
 import { Spaces } from '../spaces/spaces.ts';
-import { exportPage } from './exporter.ts';
 import { Importer } from './importer.ts';
 import { Imports } from './imports.ts';
 import { ImportPlans } from './plans.ts';
@@ -21,7 +20,7 @@ export default function transferCapability(core: Core): Capability {
   const imports = core.use(Imports);
   const undo = core.use(Undo);
   const spaces = core.use(Spaces);
-  const memories = core.use(Memories);
+  const catalogs = core.use(Catalogs);
 
   function reportOf(actor: Actor, id: string): Report {
     const { report } = plans.require(actor, id);
@@ -61,12 +60,13 @@ export default function transferCapability(core: Core): Capability {
         paginate(imports.list(input.space), input, (past) => imports.view(past)),
       ),
       handle(api.undoImport, ({ id }, caller) => importer.alone(() => undo.run(caller, id))),
-      handle(api.exportMemories, (input, { actor, write }) =>
-        write((tx) => {
+      handle(api.exportMemories, async (input, { actor, write }) => {
+        const { exportPage } = await import('./exporter.ts');
+        return write((tx) => {
           const space = spaces.require(actor, input.space);
-          return exportPage(tx, space, memories.inSpace(space), input);
-        }),
-      ),
+          return exportPage(tx, space, catalogs.of(space), input);
+        });
+      }),
     ],
     async stop() {
       plans.dropAll();

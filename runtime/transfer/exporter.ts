@@ -1,9 +1,10 @@
 import type { OutputOf, ParsedOf } from '../../shared/api/operation.ts';
 import type { exportMemories } from '../../shared/api/transfer.ts';
+import { seqOf } from '../../shared/ids.ts';
 import { memoriesExported } from '../../shared/receipts/transfer.ts';
-import { isUnder } from '../../shared/text.ts';
 import type { Transaction } from '../ledger/contract.ts';
-import { inService, type Memory } from '../memories/memory.ts';
+import type { Catalog } from '../memories/catalog.ts';
+import { type Memory, shown } from '../memories/memory.ts';
 import { type Exported, writers } from './writers.ts';
 
 const PAGE_MEMORIES = 2000;
@@ -12,21 +13,17 @@ const PAGE_CHARACTERS = 2 * 1024 * 1024;
 type Input = ParsedOf<typeof exportMemories>;
 type Row = Exported & { seq: number; version: number };
 
-function selected(memories: Iterable<Memory>, { kinds, path }: Input): Row[] {
-  const rows: Row[] = [];
+function* rowsOf(memories: readonly Memory[]): Generator<Row> {
   for (const memory of memories) {
-    const served = inService(memory);
-    if (!served || (kinds && !kinds.includes(memory.kind))) continue;
-    if (path && !isUnder(served.content.path ?? '', path)) continue;
     const { id, kind, pinned } = memory;
-    rows.push({ ...served.content, id, kind, pinned, seq: memory.versions[0].seq, version: served.version });
+    const { content, version } = shown(memory);
+    yield { ...content, id, kind, pinned, seq: seqOf(id), version };
   }
-  return rows;
 }
 
 function onePage(rows: Row[]): Row[] {
   let characters = 0;
-  return rows.slice(0, PAGE_MEMORIES).filter((row) => {
+  return rows.filter((row) => {
     const hasRoom = characters < PAGE_CHARACTERS;
     characters += row.text.length;
     return hasRoom;
@@ -37,14 +34,14 @@ function onePage(rows: Row[]): Row[] {
 export function exportPage(
   tx: Transaction,
   space: string,
-  all: Iterable<Memory>,
+  catalog: Catalog,
   input: Input,
 ): OutputOf<typeof exportMemories> {
-  const { format, cursor } = input;
-  const rows = selected(all, input);
+  const { format, cursor, kinds, path } = input;
+  const rows = catalog.find({ kinds, path, isServed: true });
   // The cursor is a receipt, not a position, so a change between two pages repeats and skips nothing.
-  const earlier = rows.filter(({ seq }) => seq <= Number(cursor ?? 0));
-  const memories = onePage(rows.slice(earlier.length));
+  const earlier = rows.filter(({ versions }) => versions[0].seq <= Number(cursor ?? 0));
+  const memories = onePage([...rowsOf(rows.slice(earlier.length, earlier.length + PAGE_MEMORIES))]);
   const { seq: receipt } = tx.append(memoriesExported, {
     space,
     trigger: 'manual',
@@ -52,7 +49,7 @@ export function exportPage(
     data: { format, versions: memories.map(({ version }) => version) },
   });
   return {
-    parts: writers[format]({ memories, earlier, isFirst: cursor === undefined }),
+    parts: writers[format]({ memories, earlier: rowsOf(earlier), isFirst: cursor === undefined }),
     count: memories.length,
     total: rows.length,
     receipt,

@@ -8,7 +8,7 @@ import type { Caller } from '../core/handler.ts';
 import type { Transaction } from '../ledger/contract.ts';
 import { Spaces } from '../spaces/spaces.ts';
 import type { PreparedTurn } from '../turns/turns.ts';
-import { type NamedBytes, readBatches } from './batches.ts';
+import type { NamedBytes } from './batches.ts';
 import { Imports } from './imports.ts';
 import { MemoryImport } from './memory-import.ts';
 import type { Addition, MemoryEntry, Remark } from './read/entries.ts';
@@ -96,6 +96,8 @@ export class Importer {
       const report = new Report(files.map(({ name }) => name));
       const holdings = { ...(await this.#memories.holdings(space)), turnsOf: this.#sessions.holdings(space) };
       const options = { dates, encoding };
+      // The readers bring several parsers, which a start does without.
+      const { readBatches } = await import('./batches.ts');
       const batches =
         total < SMALL_BYTES ? readBatches(files, options) : readInWorker(files, options, signal);
       await survey(batches, holdings, report, { store, progress: (done) => progress(done, total) });

@@ -1,5 +1,5 @@
 import type { ImportReport } from '../../shared/api/transfer.ts';
-import { type Batch, type NamedBytes, readBatches } from './batches.ts';
+import type { Batch, NamedBytes } from './batches.ts';
 import { type Holdings, Novelty, noHoldings } from './known.ts';
 import type { Addition, Remark } from './read/entries.ts';
 import type { ReadOptions } from './read/read.ts';
@@ -38,6 +38,7 @@ export async function previewFiles(
   files: readonly NamedBytes[],
   options: ReadOptions = {},
 ): Promise<ImportReport> {
+  const { readBatches } = await import('./batches.ts');
   const report = new Report(files.map(({ name }) => name));
   await survey(readBatches(files, options), noHoldings(), report);
   return { ...report.view(), remarks: { items: report.remarks, total: report.remarks.length } };

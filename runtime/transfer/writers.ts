@@ -18,7 +18,7 @@ export interface Part {
 export interface ExportPage {
   readonly memories: readonly Exported[];
   /** The memories of the pages before, which decide what has been begun already. */
-  readonly earlier: readonly Exported[];
+  readonly earlier: Iterable<Exported>;
   readonly isFirst: boolean;
 }
 
@@ -105,7 +105,7 @@ function markdown({ memories, earlier, isFirst }: ExportPage): Part[] {
     const file = markdownFile(memory);
     texts.set(file, (texts.get(file) ?? '') + markedBlock(memory));
   }
-  const listed = new Set(earlier.map(markdownFile));
+  const listed = new Set(Array.from(earlier, markdownFile));
   const links = [...texts.keys()]
     .filter((file) => !listed.has(file))
     .map((file) => `- [${file.slice(0, -3)}](${file})\n`);

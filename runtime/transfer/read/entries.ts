@@ -92,9 +92,6 @@ export class Unreadable extends Error {
   }
 }
 
-export const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
 export const textOf = (value: unknown): string | undefined =>
   typeof value === 'string' && /\S/.test(value) ? value : undefined;
 

@@ -1,4 +1,5 @@
 // Reads JSON and JSON Lines alike, as a run of values that each know their line.
+
 import {
   findNodeAtLocation,
   getNodeValue,
@@ -7,8 +8,9 @@ import {
   parseTree,
   printParseErrorCode,
 } from 'jsonc-parser';
+import { isObject, parseJson } from '../../../shared/json.ts';
 import { limits } from '../../../shared/limits.ts';
-import { error, isObject, note, type Remark, Unreadable } from './entries.ts';
+import { error, note, type Remark, Unreadable } from './entries.ts';
 import { isFence, lineFinder, type Source, unfenced } from './source.ts';
 
 export interface Located {
@@ -47,14 +49,6 @@ function locate(
       });
     },
   };
-}
-
-function parseOrUndefined(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** Python writes these for a missing number, and JSON has no such words. */
@@ -107,7 +101,7 @@ function* parseLines(source: Source): Generator<Located | Remark> {
   for (const { text, line, last } of source.lines()) {
     if (isFiller(text)) continue;
     try {
-      const value = parseOrUndefined(text) ?? parseDocument(text.trim().replace(/,$/, '')).value;
+      const value = parseJson(text) ?? parseDocument(text.trim().replace(/,$/, '')).value;
       yield nestsTooDeep(value) ? error(line, TOO_DEEP) : locate(value, line);
     } catch (fault) {
       if (!(fault instanceof Unreadable)) throw fault;
@@ -123,9 +117,9 @@ function* parseLines(source: Source): Generator<Located | Remark> {
 
 function isOneValueALine(source: Source): boolean {
   const [first = '', second = ''] = source.head.split(/\r\n?|\n/, 200).filter((line) => !isFiller(line));
-  const isWhole = (line: string) => isObject(parseOrUndefined(line.trim().replace(/,$/, '')));
+  const isWhole = (line: string) => isObject(parseJson(line.trim().replace(/,$/, '')));
   if (isWhole(first)) return true;
-  if (/^\s*(\[|\{\s*$)/.test(first)) return parseOrUndefined(first) !== undefined && second !== '';
+  if (/^\s*(\[|\{\s*$)/.test(first)) return parseJson(first) !== undefined && second !== '';
   return /\.(jsonl|ndjson)$/i.test(source.name) || isWhole(second);
 }
 
@@ -138,7 +132,7 @@ export const isMessage = (value: unknown): boolean =>
 /** Opens lists and their wrappers, but leaves a list of messages whole: it is one conversation. */
 function* unwrap(outer: Located): Generator<Located | Remark> {
   const { value, line } = outer;
-  const inner = typeof value === 'string' ? parseOrUndefined(value) : undefined;
+  const inner = typeof value === 'string' ? parseJson(value) : undefined;
   const lists =
     isObject(value) && !('text' in value || 'memory' in value)
       ? LISTS.filter((key) => Array.isArray(value[key]))

@@ -1,12 +1,14 @@
 // Instruction files, MEMORY.md folders, skills and plain notes.
+
 import { posix } from 'node:path';
 import { parseDocument } from 'yaml';
 import type { ImportFormat } from '../../../shared/api/transfer.ts';
+import { frontMatterOf } from '../../../shared/front-matter.ts';
+import { isObject } from '../../../shared/json.ts';
 import type { Kind } from '../../../shared/vocabulary.ts';
 import { dateIfAny } from './dates.ts';
 import {
   type Entry,
-  isObject,
   type MemoryEntry,
   note,
   plainSpaces,
@@ -54,12 +56,11 @@ function readFrontMatter(text: string): Record<string, unknown> {
 
 function toPage(source: Source): Page {
   const text = plainSpaces(source.text());
-  const [whole = '', matter = ''] =
-    /^---[ \t]*\n((?:#.*\n)*[\w-]+:[\s\S]*?)\n---[ \t]*(?:\n|$)/.exec(text) ?? [];
+  const { yaml, end } = frontMatterOf(text);
   return {
     stem: source.baseName.replace(/\.(md|markdown|mdc)(\..*)?$/i, ''),
-    front: whole ? readFrontMatter(matter) : {},
-    body: { line: whole.split('\n').length, text: text.slice(whole.length) },
+    front: yaml ? readFrontMatter(yaml) : {},
+    body: { line: text.slice(0, end).split('\n').length, text: text.slice(end) },
   };
 }
 

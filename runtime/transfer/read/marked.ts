@@ -1,5 +1,6 @@
 // memdesk's own Markdown: a comment before each memory holds the fields that Markdown can't.
-import { error, isObject, note, type Remark, type Row, tidy } from './entries.ts';
+import { isObject, parseJson } from '../../../shared/json.ts';
+import { error, note, type Remark, type Row, tidy } from './entries.ts';
 import type { Source } from './source.ts';
 
 export const MARKER = '<!-- memdesk ';
@@ -7,12 +8,7 @@ export const MARKER = '<!-- memdesk ';
 export const hasMarkers = (source: Source): boolean => /^<!-- memdesk \{/m.test(source.head);
 
 function toRow(marker: string, lines: string[], line: number): Row | Remark {
-  let fields: unknown;
-  try {
-    fields = JSON.parse(marker.trimEnd().slice(MARKER.length, -'-->'.length));
-  } catch {
-    // Reported below.
-  }
+  const fields = parseJson(marker.trimEnd().slice(MARKER.length, -'-->'.length));
   if (!isObject(fields)) return error(line, 'The memdesk comment on this line is damaged.');
   const text = tidy(lines.map((one) => one.replace(/^\\(?=\\*<!-- memdesk )/, '')).join('\n'));
   // `exact` keeps the spaces and line ends that Markdown loses, unless someone has edited the text since.

@@ -1,17 +1,10 @@
 // OpenAI-style message lists: one list, a list on each line, or a message on each line.
+
 import { createHash } from 'node:crypto';
+import { isObject } from '../../../shared/json.ts';
 import { ContentReader, type Part } from './content.ts';
 import { dateIfAny } from './dates.ts';
-import {
-  type Entry,
-  error,
-  isObject,
-  listOf,
-  type Remark,
-  Tally,
-  type TurnEntry,
-  textOf,
-} from './entries.ts';
+import { type Entry, error, listOf, type Remark, Tally, type TurnEntry, textOf } from './entries.ts';
 import { isMessage, type Located } from './json.ts';
 
 const ROLES = new Map<string, Part['role'] | 'system'>([

@@ -1,20 +1,13 @@
 // Tells a file's format from its name and content, and reads it.
+
 import { NewMemory } from '../../../shared/api/memories.ts';
 import { type DateOrder, type ImportFormat, isSkillModule } from '../../../shared/api/transfer.ts';
+import { isObject } from '../../../shared/json.ts';
 import { limits } from '../../../shared/limits.ts';
 import { utf8Length } from '../../../shared/text.ts';
 import { findHeader, readCsv } from './csv.ts';
 import { AmbiguousDate, orderShownBy } from './dates.ts';
-import {
-  type Entry,
-  error,
-  isObject,
-  type MemoryEntry,
-  note,
-  type Remark,
-  type Row,
-  Unreadable,
-} from './entries.ts';
+import { type Entry, error, type MemoryEntry, note, type Remark, type Row, Unreadable } from './entries.ts';
 import { isGraphRow, readGraph, readMem0Relation } from './graph.ts';
 import { type Located, nestsTooDeep, readValues } from './json.ts';
 import { isAgentFile, readLetta } from './letta.ts';

@@ -1,10 +1,11 @@
 // Understands a memory's fields, for every format that names them: CSV, JSON, YAML and mem0.
+
 import type { Attributes } from '../../../shared/api/memories.ts';
 import { type DateOrder, EXPORT_FORMAT } from '../../../shared/api/transfer.ts';
+import { isObject, structureIn } from '../../../shared/json.ts';
 import { Kind } from '../../../shared/vocabulary.ts';
 import { dateIfAny, readDate } from './dates.ts';
 import {
-  isObject,
   type MemoryEntry,
   note,
   type Remark,
@@ -127,13 +128,7 @@ function readPinned(value: unknown): boolean | undefined {
   return truthOf(value);
 }
 
-function fromJson(value: unknown): unknown {
-  try {
-    return typeof value === 'string' && /^\s*[[{]/.test(value) ? JSON.parse(value) : value;
-  } catch {
-    return value;
-  }
-}
+const fromJson = (value: unknown) => (typeof value === 'string' ? structureIn(value) : value);
 
 function readSubjects(value: unknown, clean: (text: string) => string): string[] | undefined {
   if (value === undefined) return undefined;

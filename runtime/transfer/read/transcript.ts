@@ -1,10 +1,10 @@
 // Claude Code's transcripts. The format is unofficial, so unknown rows are counted and passed over.
+import { isObject } from '../../../shared/json.ts';
 import { ContentReader } from './content.ts';
 import { dateIfAny } from './dates.ts';
 import {
   type Entry,
   error,
-  isObject,
   note,
   type Remark,
   Tally,
