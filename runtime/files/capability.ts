@@ -1,7 +1,11 @@
 import * as api from '../../shared/api/files.ts';
+import { reaches } from '../actors/actor.ts';
 import type { Core } from '../core/core.ts';
 import { type Capability, handle } from '../core/handler.ts';
+import { maskSecrets } from '../gate/secrets.ts';
 import { type PreparedQuery, Recall } from '../recall/recall.ts';
+import { Sessions } from '../sessions/sessions.ts';
+import { Spaces } from '../spaces/spaces.ts';
 import { type File, Files } from './files.ts';
 import { runCommand } from './memory-tool.ts';
 import { type Found, filterItems, namespacesOf, putItem, serveItems } from './store.ts';
@@ -12,6 +16,8 @@ const UNRELATED = ['neighbours', 'session'] as const;
 
 export default function filesCapability(core: Core): Capability {
   const files = core.use(Files);
+  const sessions = core.use(Sessions);
+  const spaces = core.use(Spaces);
   const recall = core.use(Recall);
 
   /** LangGraph's stores rank by a query and don't filter by it, so the items that don't match come last. */
@@ -44,13 +50,15 @@ export default function filesCapability(core: Core): Capability {
         }),
       ),
       handle(api.searchStore, async (input, { actor, write }) => {
-        const query = input.query?.trim() ? await recall.prepare(input.query) : undefined;
+        const asked = input.query?.trim() ? (await maskSecrets(input.query)).text : undefined;
+        const space = sessions.find(actor, input)?.space ?? spaces.find(input.space);
+        const query = asked && (await recall.prepare(asked, reaches(actor, space) ? space : undefined));
         const end = input.offset + input.limit;
         return write((tx) => {
           const view = files.open(tx, actor, input);
           const candidates = filterItems(view, input);
           const found = query ? ranked(view.place.space, candidates, query, end) : candidates;
-          return { items: serveItems(view, found.slice(input.offset, end), input.query) };
+          return { items: serveItems(view, found.slice(input.offset, end), asked) };
         });
       }),
       handle(api.listNamespaces, (input, { actor, write }) =>

@@ -1,3 +1,4 @@
+import { Path } from '../../shared/api/fields.ts';
 import type { MemoryCommand, MemoryToolReply } from '../../shared/api/files.ts';
 import type { WriteResult } from '../../shared/api/memories.ts';
 import { limits } from '../../shared/limits.ts';
@@ -184,8 +185,11 @@ async function rename(files: FileView, command: Command<'rename'>): Promise<Memo
   if (files.under(to).length > 0 || files.proposalAt(to))
     return refused(`Error: The destination ${to} already exists`);
   if (isUnder(to, from) || fileAbove(files, to)) return refused(`Error: ${from} can't be moved to ${to}`);
+  const pathOf = (file: File) => to + file.path.slice(from.length);
+  if (moved.some((file) => !Path.safeParse(pathOf(file)).success))
+    return refused(`Error: ${from} can't be moved to ${to}: a path inside it would be too long`);
   const writes = [];
-  for (const file of moved) writes.push(await files.edit(file, { path: to + file.path.slice(from.length) }));
+  for (const file of moved) writes.push(await files.edit(file, { path: pathOf(file) }));
   return done(`Successfully renamed ${from} to ${to}`, writes);
 }
 

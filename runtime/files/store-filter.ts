@@ -1,8 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
+import { isObject } from '../../shared/json.ts';
 import { invalid } from '../../shared/problem.ts';
-
-export const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 const toNumber = (value: unknown) =>
   ['number', 'string'].includes(typeof value) ? Number(value) : Number.NaN;

@@ -2,10 +2,11 @@ import { instant } from '../../shared/api/fields.ts';
 import type * as api from '../../shared/api/files.ts';
 import type { WriteResult } from '../../shared/api/memories.ts';
 import type { ParsedOf } from '../../shared/api/operation.ts';
+import { isObject, parseJson } from '../../shared/json.ts';
 import { limits } from '../../shared/limits.ts';
 import { invalid, overLimit } from '../../shared/problem.ts';
 import { type File, type FileView, listed, STORE_VOLUME } from './files.ts';
-import { isObject, meetsFilter } from './store-filter.ts';
+import { meetsFilter } from './store-filter.ts';
 import { readStorePath, storePath } from './store-paths.ts';
 
 type Search = ParsedOf<typeof api.searchStore>;
@@ -13,18 +14,11 @@ export type Found = File & { score?: number };
 
 const VIA = 'store';
 
-function parseObject(text: string): Record<string, unknown> | undefined {
-  try {
-    const value: unknown = JSON.parse(text);
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
+const holdsObject = (text: string) => isObject(parseJson(text));
 
 /** A person may have filed plain text here, or edited an item until it is no longer JSON. */
 const jsonOf = ({ version: { content } }: File) =>
-  parseObject(content.text) ? content.text : JSON.stringify({ text: content.text });
+  holdsObject(content.text) ? content.text : JSON.stringify({ text: content.text });
 
 export function serveItems(files: FileView, found: readonly Found[], query?: string): api.StoreItem[] {
   const length = found.reduce((sum, { version }) => sum + version.content.text.length, 0);
@@ -51,7 +45,7 @@ export function putItem(
   files: FileView,
   { namespace, key, json }: ParsedOf<typeof api.putStoreItem>,
 ): Promise<WriteResult[]> {
-  if (!parseObject(json)) throw invalid('json', 'must hold a JSON object.');
+  if (!holdsObject(json)) throw invalid('json', 'must hold a JSON object.');
   return files.put(storePath([...namespace, key]), json);
 }
 
