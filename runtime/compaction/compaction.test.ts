@@ -85,6 +85,28 @@ describe('folding', () => {
     await expect(agent.post(`/summaries/${summary.id}/rollback`, {})).rejects.toMatchObject({ status: 409 });
   });
 
+  test("newer turns still enter a summary that an agent's long one has filled", async () => {
+    const { turn, context, compact } = await setUp();
+    await turn('Start with ORD-88231');
+    await compact({ summary: 'We went through the order once more. '.repeat(400) });
+    await turn('Now send it by boat');
+
+    expect((await compact()).tokensAfter).toBeLessThanOrEqual(2000);
+
+    expect((await context()).text).toMatch(/Summary: We went through.*Asked: Now send it by boat/s);
+  });
+
+  test("a final summary that must be cut keeps the agent's last word", async () => {
+    const { agent, task, turn } = await setUp();
+    for (const number of [1, 2, 3, 4, 5, 6]) await turn(`${number}${'請求書を確認する。'.repeat(20)}`);
+    await turn('The invoice was paid twice.', { role: 'assistant' });
+
+    const { summary, tokensAfter } = await agent.post(`/tasks/${task.id}/finish`, {});
+
+    expect(tokensAfter).toBeLessThanOrEqual(500);
+    expect((await app.owner.get(`/summaries/${summary}`)).text).toMatch(/The invoice was paid twice.$/);
+  });
+
   test("a person's focus decides what is kept", async () => {
     const { task, turn, context } = await setUp();
     await turn(`${'Some words first. '.repeat(20)}The customer is allergic to walnuts.`);

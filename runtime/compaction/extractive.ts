@@ -59,7 +59,7 @@ function focused(turn: Turn, inFocus: (text: string) => boolean): string | undef
 }
 
 /** Drops the least worthy lines, the older first, until the rest fit. */
-function thin(lines: string[], inFocus: (text: string) => boolean): string[] {
+function thin(lines: string[], inFocus: (text: string) => boolean, characters: number): string[] {
   const firstAsked = lines.findIndex((line) => labelOf(line) === 'Asked');
   const ranked = lines
     .map((line, position) => {
@@ -69,7 +69,7 @@ function thin(lines: string[], inFocus: (text: string) => boolean): string[] {
     })
     .sort((a, b) => b.worth - a.worth);
   const kept = new Set<string>();
-  let room = MOST_CHARACTERS;
+  let room = characters;
   for (const { line } of ranked) {
     if (line.length > room) continue;
     kept.add(line);
@@ -78,13 +78,17 @@ function thin(lines: string[], inFocus: (text: string) => boolean): string[] {
   return lines.filter((line) => kept.has(line));
 }
 
+function focusOn(focus: string): (text: string) => boolean {
+  const terms = new Set(termsOf(focus));
+  return (text) => terms.size > 0 && termsOf(text).some((term) => terms.has(term));
+}
+
 /** The built-in summariser: what was asked, what was tried and failed, and the agent's latest statement. */
 export function extract(previous: string, turns: readonly Turn[], focus = ''): string {
-  const focusTerms = new Set(termsOf(focus));
-  const inFocus = (text: string) => focusTerms.size > 0 && termsOf(text).some((term) => focusTerms.has(term));
+  const inFocus = focusOn(focus);
   const earlier = previous === '' ? [] : previous.split('\n');
   const added = turns.flatMap((turn) => {
-    const step = (focusTerms.size > 0 && !turn.tool ? focused(turn, inFocus) : undefined) ?? stepOf(turn);
+    const step = (focus && !turn.tool ? focused(turn, inFocus) : undefined) ?? stepOf(turn);
     return step === '' || turn.ownTool ? [] : `${labelFor(turn)}: ${step}`;
   });
   const steps = [...earlier.filter(labelOf), ...added];
@@ -93,5 +97,22 @@ export function extract(previous: string, turns: readonly Turn[], focus = ''): s
     position === latest ? line : line.replace(/^Hypothesis/, 'Said'),
   );
   const distinct = [...new Set(lines.toReversed())].reverse();
-  return [...earlier.filter((line) => !labelOf(line)), ...thin(distinct, inFocus)].join('\n');
+  return [...earlier.filter((line) => !labelOf(line)), ...thin(distinct, inFocus, MOST_CHARACTERS)].join(
+    '\n',
+  );
+}
+
+/** Cuts what `extract` gave. Its newest lines come last, so they get up to half of the room before the rest is cut. */
+export function shorten(extracted: string, most: number, focus = ''): string {
+  if (cutToTokens(extracted, most) === extracted) return extracted;
+  const lines = extracted.split('\n');
+  const prose = cutToTokens(lines.filter((line) => !labelOf(line)).join('\n'), most);
+  const room = Math.max(most / 2, most - countTokens(prose));
+  let steps = lines.filter(labelOf);
+  while (countTokens(steps.join('\n')) > room) {
+    steps = thin(steps, focusOn(focus), steps.join('\n').length * 0.9);
+  }
+  const kept = steps.join('\n');
+  const proseRoom = most - countTokens(`\n${kept}`);
+  return [proseRoom > 0 && cutToTokens(prose, proseRoom), kept].filter(Boolean).join('\n');
 }

@@ -8,7 +8,7 @@ import type { Transaction } from '../ledger/contract.ts';
 import type { Summary, Timeline } from '../sessions/timeline.ts';
 import type { Thread } from '../sessions/tree.ts';
 import { wholeOf } from '../turns/turn.ts';
-import { cutToTokens, extract } from './extractive.ts';
+import { cutToTokens, extract, shorten } from './extractive.ts';
 import { holds, mentionsOf, ValueRanking, type Values } from './values.ts';
 
 /** What a summary is to be made from. */
@@ -100,9 +100,10 @@ export async function writeSummary(
 ): Promise<Compacted> {
   const { text: extracted, values, untrusted, ...counted } = await digest(timeline, fold);
   const tokensBefore = fold.tokensBefore ?? counted.tokensBefore;
-  const whole = authored.text ?? extracted;
-  const text = cutToTokens(whole, Math.floor(fold.mostTokens * (values.length > 0 ? TEXT_SHARE : 0.98)));
-  const uncut = authored.text !== undefined && text !== whole ? whole : undefined;
+  const room = Math.floor(fold.mostTokens * (values.length > 0 ? TEXT_SHARE : 0.98));
+  const text =
+    authored.text === undefined ? shorten(extracted, room, fold.focus) : cutToTokens(authored.text, room);
+  const uncut = text === authored.text ? undefined : authored.text;
   const textTokens = countTokens(text);
   const { kept, dropped, carried, tokens } = carry(text, values, fold.mostTokens - textTokens);
   const { by = 'extractive', fallback, masked = [], alsoFrom = [] } = authored;
