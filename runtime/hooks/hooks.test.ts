@@ -133,6 +133,26 @@ test('a session is recorded as a tree from its first prompt, and a later one is 
   expect(context).toContain('batches of 500');
 });
 
+test('a run takes its outcome from its tests, or from the agent if that finished it', async () => {
+  const { cwd, space, sessionNamed } = await project('work/outcomes');
+  const claude = app.as(readFileSync(join(app.dataDir, 'connections', 'claude-code.token'), 'utf8'));
+  const hook = (event, fields) =>
+    claude.post('/hooks/claude-code', { event, session: 'one', project: cwd, ...fields });
+  const tasks = async () => (await app.owner.get(`/sessions/${await sessionNamed('one')}/tasks`)).items;
+
+  await hook('UserPromptSubmit', { text: 'Fix the rounding' });
+  await hook('PostToolUse', { tool: 'Edit', text: 'ok' });
+  await hook('PostToolUse', { tool: 'Bash', arguments: { command: 'npm test' }, text: '9 passed' });
+  await hook('Stop', { text: 'It rounds half up now.' });
+  await hook('UserPromptSubmit', { text: 'Find the lost invoice' });
+  await claude.post(`/tasks/${(await tasks())[1].id}/finish`, { outcome: 'failure', summary: 'It is gone.' });
+  await hook('PostToolUse', { tool: 'mcp__memdesk__update_task', text: '{}' });
+  await hook('Stop', { text: "I couldn't find it." });
+
+  expect((await tasks()).map(({ outcome }) => outcome)).toEqual(['success', 'failure']);
+  expect((await app.owner.post('/memories/search', { space: space.id, kinds: ['episode'] })).total).toBe(2);
+});
+
 test('nothing is given twice in one window, and a compaction or a change brings it back', async () => {
   const { session, write } = await project('work/kiln');
   const hook = session('one');

@@ -8,6 +8,7 @@ import { Projects } from '../projects/projects.ts';
 import { goalFrom, prepareRunTurn, Runs, TRIGGER } from '../runs/runs.ts';
 import { type InSession, Sessions } from '../sessions/sessions.ts';
 import { HookContexts } from './hook-contexts.ts';
+import { outcomeOfTests } from './outcome.ts';
 import { SubAgents } from './sub-agents.ts';
 
 /** An event, with whose it is and where it takes place. */
@@ -93,10 +94,11 @@ export class Hooks {
     const error = event.event === 'PostToolUseFailure' || undefined;
     const turn = await prepareRunTurn({ role: 'tool', tool, text, error, arguments: event.arguments });
     await write(async (tx) => {
-      const task = subAgent
-        ? this.#subAgents.enter(tx, actor, place, subAgent)
-        : this.#runs.resume(tx, actor, place);
-      await this.#runs.record(tx, place, await task, turn);
+      let task: string | undefined;
+      if (subAgent) task = await this.#subAgents.enter(tx, actor, place, subAgent);
+      else if (turn.data.ownTool) task = await this.#runs.resumeUnlessReported(tx, actor, place);
+      else task = await this.#runs.resume(tx, actor, place);
+      await this.#runs.record(tx, place, task, turn);
     });
     return {};
   }
@@ -132,11 +134,14 @@ export class Hooks {
   async #stopped({ event, actor, place, write }: Scene): Promise<HookReply> {
     const reply = await replyTurn(event);
     const finished = await write(async (tx) => {
-      if (reply) await this.#runs.record(tx, place, await this.#runs.resume(tx, actor, place), reply);
+      if (reply)
+        await this.#runs.record(tx, place, await this.#runs.resumeUnlessReported(tx, actor, place), reply);
       const run = await this.#runs.openRun(tx, place);
       const isAwaited = run?.children.some(({ subAgent, state }) => subAgent && state === 'open');
+      // The session ended in the middle of the run, if one is open.
+      if (event.event === 'SessionEnd') return this.#runs.finish(tx, actor, place);
       // A sub-agent in the background is still at work, and the run with it.
-      return isAwaited && event.event === 'Stop' ? undefined : this.#runs.finish(tx, actor, place);
+      return isAwaited ? undefined : this.#runs.finish(tx, actor, place, outcomeOfTests);
     });
     const held = finished?.episode?.status === 'pending' ? finished.episode.id : undefined;
     return { warning: held && `The episode of this task (${held}) waits for your review.` };

@@ -1,5 +1,7 @@
 // Hooks load this on every call, so it imports next to nothing.
+
 import type { HookEvent } from '../../shared/api/hooks.ts';
+import { parseJson } from '../../shared/json.ts';
 import { HOOK_EVENTS } from '../../shared/programs.ts';
 import { excerpt } from '../../shared/text.ts';
 import { projectRoot } from '../projects/root.ts';
@@ -31,17 +33,9 @@ function argumentsOf(input: unknown): HookEvent['arguments'] {
   return JSON.stringify(input ?? null).length > LONGEST ? textOf(input) : (input as HookEvent['arguments']);
 }
 
-function parse(json: string): Record<string, unknown> {
-  try {
-    return Object(JSON.parse(json));
-  } catch {
-    return {};
-  }
-}
-
 /** Reads what Claude Code sends to a hook. An event that memdesk has no use for gives `undefined`. */
 export function readEvent(json: string): HookEvent | undefined {
-  const input = parse(json);
+  const input: Record<string, unknown> = Object(parseJson(json));
   const session = nameOf(input.session_id);
   if (!session || !input.hook_event_name) {
     throw new Error(

@@ -1,5 +1,7 @@
 // Hooks load this on every call, so it imports next to nothing.
+
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { parseJson } from '../../shared/json.ts';
 
 const PART_BYTES = 512 * 1024;
 
@@ -11,13 +13,7 @@ interface Row {
   message?: { model?: unknown; content?: unknown; usage?: Record<string, unknown> };
 }
 
-function parseRow(line: string): Row {
-  try {
-    return JSON.parse(line) ?? {};
-  } catch {
-    return {};
-  }
-}
+const parseRow = (line: string): Row => Object(parseJson(line));
 
 /** A transcript can be huge, and a hook must not fail for want of one. */
 function linesAt(end: 'start' | 'end', path: unknown): string[] {

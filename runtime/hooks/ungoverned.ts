@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Home } from '../../shared/api/connections.ts';
 import type { UngovernedFile } from '../../shared/api/hooks.ts';
+import { frontMatterOf } from '../../shared/front-matter.ts';
 import { claudeFolder } from '../connect/home.ts';
 
 /** Claude Code skips larger files. */
@@ -48,8 +49,8 @@ function memoryFolder(home: Home, project: string): string {
 
 /** A rule whose front matter has `paths` loads only with those files. */
 function asRule(path: string): FoundFile {
-  const frontMatter = /^---\r?\n([\s\S]*?)\r?\n---/.exec(readFound({ path, loads: 'start' }))?.[1] ?? '';
-  return { path, loads: /^paths:/m.test(frontMatter) ? 'demand' : 'start' };
+  const { yaml } = frontMatterOf(readFound({ path, loads: 'start' }));
+  return { path, loads: /^paths:/m.test(yaml) ? 'demand' : 'start' };
 }
 
 /** The files that Claude Code puts in its window by itself in a project, in the order in which it reads them. */

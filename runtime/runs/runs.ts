@@ -1,5 +1,6 @@
 import type { RunTurn } from '../../shared/api/middleware.ts';
-import type { FinishedTask } from '../../shared/api/tasks.ts';
+import type { FinishedTask, Outcome } from '../../shared/api/tasks.ts';
+import { taskFinished } from '../../shared/receipts/tasks.ts';
 import { excerpt } from '../../shared/text.ts';
 import type { Actor } from '../actors/actor.ts';
 import type { Core } from '../core/core.ts';
@@ -10,12 +11,14 @@ import { Timelines } from '../sessions/timelines.ts';
 import { subtree, type Task, type Tree } from '../sessions/tree.ts';
 import { Finisher } from '../tasks/finisher.ts';
 import { Tasks } from '../tasks/tasks.ts';
+import type { Turn } from '../turns/turn.ts';
 import { type PreparedTurn, prepareTurn, Turns } from '../turns/turns.ts';
 
 export const TRIGGER = 'hook';
 /** In characters. A text and its arguments then fit in a turn, whatever their script. */
 const LONGEST = 600_000;
 const LONGEST_GOAL = 2000;
+const MOST_JUDGED_TURNS = 60;
 const IDLE_MS = 30 * 60 * 1000;
 
 /** The work can't wait for a smaller text, so a turn that is too long is cut and not refused. */
@@ -67,22 +70,49 @@ export class Runs {
     return last.task;
   }
 
+  /** For what is no new work. A run that the agent finished itself keeps its outcome, and the turn goes outside it. */
+  async resumeUnlessReported(tx: Transaction, actor: Actor, place: InSession): Promise<string | undefined> {
+    const { index } = this.#ledger;
+    const last = this.#last((await this.#timelines.open(tx, place)).tree);
+    const [end] =
+      last?.state === 'finished'
+        ? index.select({ about: last.task, types: [taskFinished.type] }, { limit: 1, newestFirst: true })
+        : [];
+    const isReported = end !== undefined && index.entry(end)?.trigger !== TRIGGER;
+    return isReported ? undefined : this.resume(tx, actor, place);
+  }
+
   async openRun(tx: Transaction, place: InSession): Promise<Task | undefined> {
     const last = this.#last((await this.#timelines.open(tx, place)).tree);
     return last?.state === 'open' ? last : undefined;
   }
 
-  async record(tx: Transaction, place: InSession, task: string, turn: PreparedTurn): Promise<void> {
+  async record(
+    tx: Transaction,
+    place: InSession,
+    task: string | undefined,
+    turn: PreparedTurn,
+  ): Promise<void> {
     await this.#turns.record(tx, place, { ...turn, task }, TRIGGER);
   }
 
-  /** Nobody says how a run went, so its outcome is `unknown`. A prompt that nothing followed leaves no episode. */
-  async finish(tx: Transaction, actor: Actor, place: InSession): Promise<FinishedTask | undefined> {
+  /** Its outcome is `unknown` unless `judge` can tell. A prompt that nothing followed leaves no episode. */
+  async finish(
+    tx: Transaction,
+    actor: Actor,
+    place: InSession,
+    judge?: (lastTurns: readonly Turn[]) => Outcome,
+  ): Promise<FinishedTask | undefined> {
     this.#underWay.delete(place.session);
     const run = await this.openRun(tx, place);
     if (!run) return undefined;
-    const episode = subtree(run).flatMap(({ turns }) => turns).length > 1 ? undefined : false;
-    return this.#finisher.finish(tx, actor, place, { id: run.task, outcome: 'unknown', episode }, TRIGGER);
+    const timeline = await this.#timelines.open(tx, place);
+    const turns = subtree(run)
+      .flatMap((task) => task.turns)
+      .sort((a, b) => a - b);
+    const outcome = judge ? judge(await timeline.turns(turns.slice(-MOST_JUDGED_TURNS))) : 'unknown';
+    const episode = turns.length > 1 ? undefined : false;
+    return this.#finisher.finish(tx, actor, place, { id: run.task, outcome, episode }, TRIGGER);
   }
 
   /** A run can stop with no last word: at a step limit, on an error, or with its process. */
