@@ -6,8 +6,9 @@ import type { Actor } from '../actors/actor.ts';
 import type { Core } from '../core/core.ts';
 import { type Capability, handle } from '../core/handler.ts';
 import { maskSecrets } from '../gate/secrets.ts';
+import { Catalogs } from '../memories/catalog.ts';
 import { Memories } from '../memories/memories.ts';
-import { type Memory, shown, statusOf } from '../memories/memory.ts';
+import { type Memory, shown } from '../memories/memory.ts';
 import { stale } from '../memories/refusals.ts';
 import { Spaces } from '../spaces/spaces.ts';
 import { Consolidator } from './consolidator.ts';
@@ -15,11 +16,9 @@ import { Schedule } from './schedule.ts';
 import { Standings } from './standings.ts';
 import { compare } from './statistics.ts';
 
-const isListed = (memory: Memory) =>
-  memory.kind === 'rule' && ['active', 'pending'].includes(statusOf(memory));
-
 export default function learningCapability(core: Core): Capability {
   const memories = core.use(Memories);
+  const catalogs = core.use(Catalogs);
   const spaces = core.use(Spaces);
   const consolidator = core.use(Consolidator);
   const schedule = core.use(Schedule);
@@ -39,7 +38,10 @@ export default function learningCapability(core: Core): Capability {
       ),
       handle(api.listRules, (input, { actor }) => {
         const space = spaces.require(actor, input.space);
-        const rules = [...memories.inSpace(space)].filter(isListed).reverse();
+        const rules = catalogs
+          .of(space)
+          .find({ kinds: ['rule'], statuses: ['active', 'pending'] })
+          .reverse();
         const endings = rules.length > 0 ? standings.endings(space) : [];
         const lastAt = schedule.lastAt(space);
         return {

@@ -15,7 +15,7 @@ import { inService, type Memory, statusOf, UNREADABLE, type Version } from '../m
 import { MemoryWriter } from '../memories/writer.ts';
 import { Model } from '../model/model.ts';
 import { textAttribute } from '../recall/space-index.ts';
-import { type Incident, incidentOf } from './incident.ts';
+import { type Incident, incidentOf, isTrace } from './incident.ts';
 import { findPatterns, type Pattern } from './patterns.ts';
 import { Standings } from './standings.ts';
 import { modelWording, plainWording, type Wording } from './wording.ts';
@@ -145,8 +145,7 @@ export class Consolidator {
       if (incidents.length >= MOST_INCIDENTS) break;
       const version = used.has(memory.id) && !memory.quarantined ? memory.current : inService(memory);
       if (memory.kind !== 'episode' || !version || version.content === UNREADABLE) continue;
-      // The trace of a procedure's run counts towards that procedure.
-      const incident = version.content.attributes?.procedure ? undefined : incidentOf(version);
+      const incident = isTrace(version) ? undefined : incidentOf(version);
       if (incident)
         incidents.push({ ...incident, memory, version, closedVolume: this.#closedVolume(memory, version) });
       if (++episodes % 200 === 0) await nextTurn();

@@ -76,6 +76,9 @@ function untilRetry(fix: string, failure: string): string {
   return retry > 0 ? steps.slice(0, retry).join('; ') : fix;
 }
 
+/** The trace of a procedure's run counts towards that procedure, and tells of no task. */
+export const isTrace = (episode: Version): boolean => episode.content.attributes?.procedure !== undefined;
+
 /** How the episode's task ended, if it says. */
 export function outcomeOf(episode: Version): 'success' | 'failure' | undefined {
   const start = episode.content.text.slice(0, MOST_CHARACTERS.text);

@@ -215,6 +215,20 @@ test.skipIf(process.platform === 'win32')(
   },
 );
 
+test("a procedure's runs count as no tasks for or against a rule", async () => {
+  const agent = await app.agent();
+  const attributes = { taskType: 'deploy' };
+  const [rule] = await writeAll(agent, [{ kind: 'rule', text: 'Deploy slowly.', attributes }], owner);
+  const ended = (text, more) => ({ kind: 'episode', text, attributes: { ...attributes, ...more } });
+  const episodes = [
+    ended('A task', { outcome: 'success' }),
+    ended('A run', { outcome: 'failure', procedure: 'mem_1' }),
+  ];
+  await writeAll(agent, episodes, owner);
+
+  expect((await owner.get(`/rules/${rule}`)).tasks.with).toMatchObject({ runs: 1, successes: 1 });
+});
+
 test('a pin is never withheld, a withheld rule comes back by itself, and a week brings a run', async () => {
   const agent = await app.agent();
   const [id, pin] = await writeAll(

@@ -7,12 +7,13 @@ import { describeArm } from '../../shared/verdicts.ts';
 import { Actors } from '../actors/actors.ts';
 import type { Core } from '../core/core.ts';
 import type { Transaction } from '../ledger/contract.ts';
+import { Catalogs } from '../memories/catalog.ts';
 import { Memories } from '../memories/memories.ts';
 import { inService, type Memory, shown, statusOf, type Version, waiting } from '../memories/memory.ts';
 import { MemoryWriter } from '../memories/writer.ts';
 import { textAttribute, timeOf } from '../recall/space-index.ts';
 import { gistOf } from './gist.ts';
-import { outcomeOf } from './incident.ts';
+import { isTrace, outcomeOf } from './incident.ts';
 import { compare } from './statistics.ts';
 import { WithheldRules } from './withheld.ts';
 
@@ -33,12 +34,14 @@ export class Standings {
   readonly #evaluations = new Map<string, ReceiptOf<typeof ruleEvaluated>[]>();
   readonly #gists = new WeakMap<Version, Set<string>>();
   readonly #memories: Memories;
+  readonly #catalogs: Catalogs;
   readonly #withheld: WithheldRules;
   readonly #writer: MemoryWriter;
   readonly #actors: Actors;
 
   constructor(core: Core) {
     this.#memories = core.use(Memories);
+    this.#catalogs = core.use(Catalogs);
     this.#withheld = core.use(WithheldRules);
     this.#writer = core.use(MemoryWriter);
     this.#actors = core.use(Actors);
@@ -72,9 +75,10 @@ export class Standings {
 
   /** The latest of a space. Read them once for all the rules of a page. */
   endings(space: string): Ending[] {
-    const episodes = [...this.#memories.inSpace(space)].filter(
-      ({ kind, quarantined }) => kind === 'episode' && !quarantined,
-    );
+    const episodes = this.#catalogs
+      .of(space)
+      .find({ kinds: ['episode'], statuses: ['active', 'archived'] })
+      .filter((memory) => !isTrace(shown(memory)));
     return episodes.slice(-MOST_ENDINGS).flatMap(({ current: episode }) => {
       const outcome = episode && outcomeOf(episode);
       if (!episode || !outcome) return [];

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { parseJson } from '../../shared/json.ts';
 import type { Model } from '../model/model.ts';
 import { generalise } from './gist.ts';
 import type { Incident } from './incident.ts';
@@ -31,14 +32,8 @@ export function plainWording(incidents: readonly [Incident, ...Incident[]]): Wor
 }
 
 function parseReply(text: string): Wording | undefined {
-  try {
-    const { condition, rule } = Reply.parse(
-      JSON.parse(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1)),
-    );
-    return { condition, text: rule };
-  } catch {
-    return undefined;
-  }
+  const { data } = Reply.safeParse(parseJson(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1)));
+  return data && { condition: data.condition, text: data.rule };
 }
 
 export async function modelWording(
