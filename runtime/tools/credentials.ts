@@ -27,14 +27,20 @@ function inHeader(name: string, value: string): string[] {
   return [value, token, login.slice(login.indexOf(':') + 1)];
 }
 
+/** `NAME=VALUE`, or a header. */
+function inArgument(argument: string): string[] {
+  const [, name, value] = /^([\w-]+)=(.*)$/s.exec(argument) ?? [];
+  if (name !== undefined && value !== undefined) return inSetting(name, value);
+  const [, header, content] = /^([\w-]+): +(.*)$/s.exec(argument) ?? [];
+  return header !== undefined && content !== undefined ? inHeader(header, content) : [];
+}
+
+/** An argument is read both ways, since a flag's value may look like a setting: `--token c2VjcmV0MQ==`. */
 function inArguments(args: readonly string[]): string[] {
   return args.flatMap((argument, position) => {
-    const [, name, value] = /^([\w-]+)=(.*)$/s.exec(argument) ?? [];
-    if (name !== undefined && value !== undefined) return inSetting(name, value);
-    const [, header, content] = /^([\w-]+): +(.*)$/s.exec(argument) ?? [];
-    if (header !== undefined && content !== undefined) return inHeader(header, content);
     const before = args[position - 1] ?? '';
-    return argument.startsWith('--') ? [] : inSetting(/^-[\w-]+$/.test(before) ? before : '', argument);
+    const flag = /^-[\w-]+$/.test(before) ? before : '';
+    return [...inArgument(argument), ...(argument.startsWith('--') ? [] : inSetting(flag, argument))];
   });
 }
 

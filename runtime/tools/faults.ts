@@ -1,4 +1,3 @@
-import { ProtocolError, SdkError, SdkErrorCode, SdkHttpError } from '@modelcontextprotocol/client';
 import type { CallFault } from '../../shared/api/tools.ts';
 import { excerpt } from '../../shared/text.ts';
 
@@ -38,36 +37,4 @@ export function faultInText(text: string): Fault {
   const start = text.slice(0, 300);
   const fault = WORDINGS.find(([, wording]) => wording.test(start))?.[0] ?? 'error';
   return { fault, error: excerpt(text, LONGEST_ERROR) || 'The tool failed, and gave no reason.' };
-}
-
-function faultOfStatus(code: number): Fault {
-  const answered = `The server answered with HTTP ${code}.`;
-  if (code === 429) return { fault: 'busy', error: `${answered} Try again later.` };
-  if (code === 408 || code === 504) return { fault: 'timeout', error: answered };
-  if (code === 401 || code === 403) {
-    return { fault: 'unavailable', error: `${answered} An owner must check its credentials.` };
-  }
-  return { fault: code === 413 || code === 422 ? 'error' : 'unavailable', error: answered };
-}
-
-/** In words of our own, since a transport's message may quote an address or a header. */
-export function faultOfTransport(error: unknown, timeoutSeconds: number): Fault {
-  if (error instanceof SdkHttpError) return faultOfStatus(error.status);
-  const isLate =
-    (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout) ||
-    (error instanceof Error && error.name === 'TimeoutError');
-  if (isLate) return { fault: 'timeout', error: `The server gave no answer within ${timeoutSeconds} s.` };
-  if (error instanceof ProtocolError) {
-    return {
-      fault: 'unavailable',
-      error: `The server refused the request with the MCP error ${error.code}.`,
-    };
-  }
-  const isMissing = error instanceof Error && 'code' in error && error.code === 'ENOENT';
-  return {
-    fault: 'unavailable',
-    error: isMissing
-      ? "The server's command was not found."
-      : "The server can't be reached, closed the connection, or doesn't speak MCP.",
-  };
 }

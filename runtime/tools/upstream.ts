@@ -1,45 +1,18 @@
-import {
-  type CallToolResult,
-  Client,
-  ProtocolError,
-  StreamableHTTPClientTransport,
-  type Tool,
-  type Transport,
-} from '@modelcontextprotocol/client';
-import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import type { Address, Arguments } from '../../shared/api/tools.ts';
+import type { CallToolResult, Client, Tool } from '@modelcontextprotocol/client';
+import type { Arguments } from '../../shared/api/tools.ts';
+import { structureIn } from '../../shared/json.ts';
 import { limits } from '../../shared/limits.ts';
 import type { ServerSettings, ToolDefinition } from '../../shared/receipts/tools.ts';
 import { utf8Length } from '../../shared/text.ts';
-import { version } from '../package.ts';
 import { mapStrings, redactorFor } from './credentials.ts';
-import { type Fault, faultInText, faultOfTransport, TOO_LARGE } from './faults.ts';
+import { type Fault, faultInText, TOO_LARGE } from './faults.ts';
 
 export type Answer = { readonly result: unknown } | Fault;
 
 /** A program may take longer to start than its calls may take. */
 const LEAST_START_SECONDS = 20;
 
-/** Follows no redirect, which would take the credentials elsewhere, and reads no endless reply. */
-async function boundedFetch(url: string | URL, init?: RequestInit): Promise<Response> {
-  const response = await fetch(url, { ...init, redirect: 'error' });
-  let bytes = 0;
-  const bound = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, stream) {
-      bytes += chunk.length;
-      if (bytes > limits.requestBytes) stream.error(new RangeError('The reply is too long.'));
-      else stream.enqueue(chunk);
-    },
-  });
-  return response.body ? new Response(response.body.pipeThrough(bound), response) : response;
-}
-
-/** A program inherits only the SDK's short list of variables (PATH, HOME and the like), so none of memdesk's. */
-function transportTo({ url, headers, command = '', args, env }: Address): Transport {
-  return url === undefined
-    ? new StdioClientTransport({ command, args, env, stderr: 'ignore', maxBufferSize: limits.requestBytes })
-    : new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers }, fetch: boundedFetch });
-}
+const loadConnection = () => import('./connection.ts');
 
 const textIn = ({ content }: CallToolResult) =>
   content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
@@ -48,12 +21,7 @@ const textIn = ({ content }: CallToolResult) =>
 function valueIn(reply: CallToolResult): unknown {
   if (reply.structuredContent !== undefined) return reply.structuredContent;
   if (reply.content.some(({ type }) => type !== 'text')) return { content: reply.content };
-  const text = textIn(reply);
-  try {
-    return /^\s*[[{]/.test(text) ? JSON.parse(text) : text;
-  } catch {
-    return text;
-  }
+  return structureIn(textIn(reply));
 }
 
 const definitionOf = ({ name, title, description, inputSchema, outputSchema, annotations }: Tool) => ({
@@ -99,7 +67,8 @@ export class Upstream {
         if (utf8Length(JSON.stringify(result)) > limits.memoryBytes) return TOO_LARGE;
         return { result: mapStrings(result, this.#redact) };
       } catch (error) {
-        if (error instanceof ProtocolError) return faultInText(this.#redact(error.message));
+        const { isRefusal } = await loadConnection();
+        if (isRefusal(error)) return faultInText(this.#redact(error.message));
         throw error;
       }
     });
@@ -122,6 +91,7 @@ export class Upstream {
       isConnected = true;
       return await request(client, { timeout: timeoutSeconds * 1000, signal });
     } catch (error) {
+      const { faultOfTransport } = await loadConnection();
       const fault = faultOfTransport(error, isConnected ? timeoutSeconds : this.#startSeconds);
       // One slow or refused call says nothing against the others that share the connection.
       const isBroken = fault.fault === 'unavailable' && !/HTTP 5/.test(fault.error) && !signal?.aborted;
@@ -136,37 +106,15 @@ export class Upstream {
   }
 
   #connect(): Promise<Client> {
-    const lost = () => void this.#disconnect(connecting);
-    // Probing for the newer protocol starts a program twice, so on stdio the older one is tried first.
-    const connecting: Promise<Client> =
-      this.settings.address.url === undefined
-        ? this.#open('legacy', lost).catch((error) =>
-            error instanceof ProtocolError ? this.#open('auto', lost) : Promise.reject(error),
-          )
-        : this.#open('auto', lost);
+    const { onToolsChanged } = this;
+    const opening = { timeout: this.#startSeconds * 1000, signal: this.#closed.signal, onToolsChanged };
+    const connecting: Promise<Client> = loadConnection().then(async ({ connect }) => {
+      const client = await connect(this.settings.address, opening);
+      client.onclose = () => void this.#disconnect(connecting);
+      return client;
+    });
     this.#client = connecting;
     return connecting;
-  }
-
-  async #open(mode: 'legacy' | 'auto', onClose: () => void): Promise<Client> {
-    const { signal } = this.#closed;
-    signal.throwIfAborted();
-    const client = new Client(
-      { name: 'memdesk', version },
-      {
-        versionNegotiation: { mode },
-        listChanged: { tools: { autoRefresh: false, onChanged: this.onToolsChanged } },
-      },
-    );
-    const transport = transportTo(this.settings.address);
-    try {
-      await client.connect(transport, { timeout: this.#startSeconds * 1000, signal });
-    } catch (error) {
-      void transport.close().catch(() => undefined);
-      throw error;
-    }
-    client.onclose = onClose;
-    return client;
   }
 
   async #disconnect(connection: Promise<Client> | undefined): Promise<void> {
