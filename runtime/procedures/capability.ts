@@ -14,10 +14,10 @@ import { waiting } from '../memories/memory.ts';
 import { ownTrigger } from '../memories/provenance.ts';
 import { stale } from '../memories/refusals.ts';
 import { MemoryWriter } from '../memories/writer.ts';
+import { Publisher } from '../publishing/publisher.ts';
 import { Sessions } from '../sessions/sessions.ts';
 import { Spaces } from '../spaces/spaces.ts';
 import { Catalogue } from '../tools/catalogue.ts';
-import { Publisher } from '../volumes/publisher.ts';
 import { Health } from './health.ts';
 import { Learner } from './learner.ts';
 import { mcpTools } from './mcp-tools.ts';
@@ -25,10 +25,12 @@ import { offerProcedures } from './offers.ts';
 import { Procedures, procedureOf } from './procedures.ts';
 import { Runner } from './runner.ts';
 import { Sandbox } from './sandbox.ts';
-import { readSkill, skillOf } from './skills.ts';
 import { rowOf, viewOf } from './views.ts';
 
 const COMPILE_SECONDS = 10;
+
+/** It brings a YAML parser, which a start does without. */
+const loadSkills = () => import('./skills.ts');
 
 export default function proceduresCapability(core: Core): Capability {
   const procedures = core.use(Procedures);
@@ -46,14 +48,16 @@ export default function proceduresCapability(core: Core): Capability {
   offerProcedures(core);
 
   /** Returns the procedure's name. The compiler's message may quote the code, so only its line is passed on. */
-  async function compile(code: string, field: string): Promise<string> {
+  async function compile(actor: Actor, code: string, field: string): Promise<string> {
     const header = readHeader(code);
     if (!header)
       throw invalid(
         field,
         'must start with the lines "// name(a: string): purpose" and "// Tools: server.tool".',
       );
-    const ending = await sandbox.run({ code }, COMPILE_SECONDS, () => Promise.resolve({ result: null }));
+    const ending = await sandbox.run(actor.id, { code }, COMPILE_SECONDS, () =>
+      Promise.resolve({ result: null }),
+    );
     if ('result' in ending) return header.name;
     const line = /^Line (\d+)/.exec(ending.failure.message)?.[1];
     throw invalid(
@@ -125,7 +129,7 @@ export default function proceduresCapability(core: Core): Capability {
         ),
       ),
       handle(api.saveProcedure, async (input, { actor, answer }) => {
-        const name = await compile(input.code, 'code');
+        const name = await compile(actor, input.code, 'code');
         const trigger = ownTrigger(actor);
         return answer((tx) =>
           save(tx, { ...sessions.enter(tx, actor, input), actor, trigger }, name, input.code),
@@ -146,18 +150,20 @@ export default function proceduresCapability(core: Core): Capability {
           };
         }),
       ),
-      handle(api.exportSkill, (input, { actor, write }) =>
-        write((tx) => {
+      handle(api.exportSkill, async (input, { actor, write }) => {
+        const { skillOf } = await loadSkills();
+        return write((tx) => {
           const procedure = inState(actor, input, 'ready', 'pulled');
           const { id, space } = procedure.memory;
           const data = { version: procedure.version.version };
           const { seq } = tx.append(skillExported, { space, trigger: 'manual', served: [id], data });
           return { ...skillOf(procedure), receipt: seq };
-        }),
-      ),
+        });
+      }),
       handle(api.importSkill, async (input, { actor, answer }) => {
+        const { readSkill } = await loadSkills();
         const skill = readSkill(input.files);
-        const name = 'code' in skill ? await compile(skill.code, 'files') : '';
+        const name = 'code' in skill ? await compile(actor, skill.code, 'files') : '';
         return answer(async (tx) => {
           const from = { space: spaces.open(tx, actor, input.space), actor, trigger: 'import' } as const;
           if ('code' in skill) return { ...(await save(tx, from, name, skill.code)), runnable: true };

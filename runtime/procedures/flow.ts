@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
+import { isObject } from '../../shared/json.ts';
 import type { Parameter } from '../../shared/procedure-header.ts';
-import { access, isObject, type Key, literal, Names, objectOf, placeOf, typeOf } from './values.ts';
+import { access, type Key, literal, Names, objectOf, placeOf, typeOf } from './values.ts';
 
 /** A value that the code has at hand, with the expression that gives it. */
 export interface Known {
@@ -13,7 +14,9 @@ export interface Known {
 
 export interface Input extends Parameter, Known {}
 
-const MOST_KNOWN = 2000;
+/** Values of one result, and of all. Past that, the oldest results are forgotten. */
+const MOST_KNOWN = { each: 2000, all: 10_000 };
+const LONGEST_SENTENCE = 500;
 const LONGEST_DEFAULT = 40;
 
 /** Unlikely to be equal to another value by chance. */
@@ -42,6 +45,8 @@ export class Flow {
 
   learn(name: string, value: unknown): void {
     this.#results.unshift({ name, known: this.#partsOf({ code: name, key: '', value }) });
+    while (this.#results.reduce((sum, { known }) => sum + known.length, 0) > MOST_KNOWN.all)
+      this.#results.pop();
   }
 
   /** The expression for an argument. */
@@ -112,7 +117,10 @@ export class Flow {
       Object.fromEntries(fields.map((key) => [key, isObject(item) && item[key]]));
     for (const { name, known } of this.#results) {
       const source = known.find(
-        (one) => Array.isArray(one.value) && isDeepStrictEqual(one.value.map(pick), value),
+        (one) =>
+          Array.isArray(one.value) &&
+          one.value.length === value.length &&
+          isDeepStrictEqual(one.value.map(pick), value),
       );
       if (!source) continue;
       this.used.add(name);
@@ -123,13 +131,15 @@ export class Flow {
 
   /** A text that quotes known values. One with other figures in it is left to the caller. */
   #sentence(value: unknown): string | undefined {
-    if (typeof value !== 'string' || value.length > 500) return undefined;
+    if (typeof value !== 'string' || value.length > LONGEST_SENTENCE) return undefined;
+    const isQuoted = (one: Known) =>
+      typeof one.value !== 'object' && isDistinctive(one.value) && value.includes(String(one.value));
     const identifiers = this.#results
       .flatMap(({ known }) => known)
-      .filter((one) => !one.isGuess && /\d/.test(String(one.value)));
-    const quotable = [...this.inputs, ...identifiers]
-      .filter((one) => typeof one.value !== 'object' && isDistinctive(one.value))
-      .sort((a, b) => String(b.value).length - String(a.value).length);
+      .filter((one) => !one.isGuess && isQuoted(one) && /\d/.test(String(one.value)));
+    const quotable = [...this.inputs.filter(isQuoted), ...identifiers].sort(
+      (a, b) => String(b.value).length - String(a.value).length,
+    );
     const split = (text: string): (string | Known)[] => {
       const quoted = quotable.find((one) => placeOf(String(one.value), text) >= 0);
       if (!quoted) return text ? [text] : [];
@@ -146,7 +156,7 @@ export class Flow {
   #partsOf(root: Known): Known[] {
     const known = [root];
     for (const whole of known) {
-      if (known.length > MOST_KNOWN) break;
+      if (known.length > MOST_KNOWN.each) break;
       const { code, value, isGuess } = whole;
       if (Array.isArray(value)) known.push(...this.#membersOf(whole, value));
       else if (isObject(value)) {
@@ -155,7 +165,7 @@ export class Flow {
         for (const [key, part] of fields) known.push({ code: code + access(key), key, value: part, isGuess });
       }
     }
-    return known;
+    return known.slice(0, MOST_KNOWN.each);
   }
 
   /** The member that a parameter names, or else the first. */

@@ -1,4 +1,4 @@
-import type { Failure, PullCause } from '../../shared/api/procedures.ts';
+import type { Cause, Failure, PullCause } from '../../shared/api/procedures.ts';
 import { procedurePulled } from '../../shared/receipts/procedures.ts';
 import type { Core } from '../core/core.ts';
 import { logFault } from '../core/log.ts';
@@ -13,6 +13,8 @@ export type Breakage = Failure & { cause: 'tool-gone' | 'schema-changed' };
 /** Failures since the last success that pull a version: of its own, and passing faults that don't pass. */
 const MOST_FAILURES = 3;
 const MOST_WITH_PASSING = 10;
+
+const isByAPerson = (cause: Cause) => cause === 'not-allowed' || cause === 'cancelled';
 
 /** Which of the code's calls is the first of this tool. */
 function stepOf({ version }: Procedure, tool: string): number | undefined {
@@ -61,7 +63,7 @@ export class Health {
   /** For a run whose receipt is in this same transaction. */
   judge(tx: Transaction, procedure: Procedure, failure: Failure): void {
     const { cause } = failure;
-    if (cause === 'not-allowed') return;
+    if (isByAPerson(cause)) return;
     if (cause === 'tool-gone' || cause === 'schema-changed') {
       this.pull(tx, procedure, cause, failure);
       return;
@@ -69,7 +71,7 @@ export class Health {
     const { runs, resumed } = this.#procedures.standing(procedure.memory.id, procedure.version.version);
     const start = Math.max(resumed?.runs ?? 0, runs.findLastIndex((run) => !run.cause) + 1);
     const causes = [...runs.slice(start).flatMap((run) => run.cause ?? []), cause].filter(
-      (one) => one !== 'not-allowed',
+      (one) => !isByAPerson(one),
     );
     const own = causes.filter((one) => !isPassing(one));
     if (own.length >= MOST_FAILURES || causes.length >= MOST_WITH_PASSING)

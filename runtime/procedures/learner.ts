@@ -1,8 +1,9 @@
 import type { WriteResult } from '../../shared/api/memories.ts';
+import { isObject, structureIn } from '../../shared/json.ts';
 import { Problem } from '../../shared/problem.ts';
 import { readHeader } from '../../shared/procedure-header.ts';
 import { procedureRan } from '../../shared/receipts/procedures.ts';
-import { fold } from '../../shared/text.ts';
+import { fold, plural } from '../../shared/text.ts';
 import { Actors } from '../actors/actors.ts';
 import { failed } from '../compaction/extractive.ts';
 import type { Core } from '../core/core.ts';
@@ -21,23 +22,22 @@ import { billed } from './billing.ts';
 import { crystallise, type Step } from './crystallise.ts';
 import { type Procedure, Procedures } from './procedures.ts';
 import { SANDBOX_LIMITS } from './sandbox-protocol.ts';
-import { isObject } from './values.ts';
 
-const MOST_TURNS = 400;
+/** A job is worked out in the queue, which others wait for. */
+const MOST = { turns: 400, tokens: 500_000, values: 2000 };
 
-function parsed(text: string): unknown {
-  try {
-    return /^\s*[[{]/.test(text) ? JSON.parse(text) : text;
-  } catch {
-    return text;
-  }
-}
+const countValues = (value: unknown): number =>
+  typeof value === 'object' && value !== null
+    ? Object.values(value).reduce((sum: number, part) => sum + countValues(part), 1)
+    : 1;
 
 /** From the task's type, or else the first words of its goal that aren't values of this one job. */
 function nameFor(type: string | undefined, goal: string, steps: readonly Step[]): string {
   const wordsOf = (text: string): string[] => fold(text).match(/\b[a-z]+\b/g) ?? [];
   const values = new Set(
-    steps.flatMap(({ args }) => Object.values(args)).map((value) => fold(String(value))),
+    steps
+      .flatMap(({ args }) => Object.values(args))
+      .flatMap((value) => (typeof value === 'string' ? fold(value) : [])),
   );
   const fromGoal = wordsOf(goal).filter((word) => !STOP_WORDS.has(word) && !values.has(word));
   const words = [wordsOf(type?.replaceAll('_', ' ') ?? ''), fromGoal].find((list) => list.length > 0);
@@ -93,7 +93,9 @@ export class Learner {
       .filter((one) => one === task || one.outcome !== 'failure')
       .flatMap(({ turns }) => turns)
       .sort((a, b) => a - b);
-    if (seqs.length > MOST_TURNS) throw cannot(`This task has more than ${MOST_TURNS} turns.`);
+    if (seqs.length > MOST.turns) throw cannot(`This task has more than ${MOST.turns} turns.`);
+    if (seqs.reduce((sum, seq) => sum + timeline.tokensOf(seq), 0) > MOST.tokens)
+      throw cannot(`This task's turns hold more than ${plural(MOST.tokens, 'token')}.`);
     // With a step missing, the rest would be another job.
     if (!seqs.every((seq) => timeline.servable('turn', seq)))
       throw cannot('Some of its turns were purged or quarantined.');
@@ -101,6 +103,8 @@ export class Learner {
     const steps = turns.flatMap((turn) => this.#stepOf(place.space, turn) ?? []);
     if (steps.length === 0 || steps.length > SANDBOX_LIMITS.calls)
       throw cannot(`A procedure takes 1 to ${SANDBOX_LIMITS.calls} successful calls of registered tools.`);
+    if (countValues(steps.map(({ args }) => args)) > MOST.values)
+      throw cannot(`Its calls take more than ${plural(MOST.values, 'value')}.`);
 
     const all = this.#procedures.inSpace(place.space);
     const wanted = nameFor(task.type, task.goal.text, steps);
@@ -135,11 +139,11 @@ export class Learner {
   /** A client that calls a server itself records the tool as `mcp__server__tool`. */
   #stepOf(space: string, turn: Turn): (Step & { turn: string }) | undefined {
     const tool = this.#catalogue.named(space, turn.tool?.replace(/^mcp__(.+?)__/, '$1.') ?? '');
-    const args = parsed(turn.arguments ?? '');
+    const args = structureIn(turn.arguments ?? '');
     if (!tool || turn.role !== 'tool' || failed(turn) || !isObject(args)) return undefined;
     const { readOnly, inputSchema } = tool.latest;
     const required = Array.isArray(inputSchema.required) ? inputSchema.required : [];
-    return { turn: turn.id, tool: tool.name, args, result: parsed(turn.text), readOnly, required };
+    return { turn: turn.id, tool: tool.name, args, result: structureIn(turn.text), readOnly, required };
   }
 
   /** The pulled procedure that this task does again: one of its name, or one that the session asked for. */

@@ -5,7 +5,7 @@ import { invalid, notFound, Problem, purged } from '../../shared/problem.ts';
 import { sortOf } from '../../shared/procedure-header.ts';
 import type { MemoryContent } from '../../shared/receipts/memories.ts';
 import { procedureRan } from '../../shared/receipts/procedures.ts';
-import { type Actor, requireActive } from '../actors/actor.ts';
+import { type Actor, isAgent, requireActive } from '../actors/actor.ts';
 import { recordCall } from '../calls/record.ts';
 import type { Core } from '../core/core.ts';
 import type { Caller } from '../core/handler.ts';
@@ -145,7 +145,11 @@ export class Runner {
     const steps = new Steps({ actor, procedure, relay: this.#relay, health: this.#health, mayGoOn });
     const started = performance.now();
     const job = { code: version.content.text, args: input.arguments };
-    const ending = await this.#sandbox.run(job, input.timeoutSeconds, steps.call);
+    const run = (cancel?: AbortSignal) =>
+      this.#sandbox.run(actor.id, job, input.timeoutSeconds, steps.call, cancel);
+    const ending = await (isAgent(actor)
+      ? run()
+      : this.core.jobs.run('Running a procedure', ({ signal }) => run(signal)));
     const ms = Math.round(performance.now() - started);
     const thrown = 'failure' in ending ? ending.failure : undefined;
     const failure = thrown?.cause === 'threw' ? (steps.refused ?? thrown) : thrown;
@@ -176,11 +180,11 @@ export class Runner {
         episode,
       };
       const data = { procedure: memory.id, version: version.version, ...outcome };
-      const run = tx.append(procedureRan, { ...place, parent: task, tokens, data }).id;
+      const { id } = tx.append(procedureRan, { ...place, parent: task, tokens, data });
       if (isPurged()) return undefined;
       if (failure) this.#health.judge(tx, procedure, failure);
       await this.#relay.record(tx, actor, place, turn, VIA);
-      return { run, episode };
+      return { run: id, episode };
     });
     requireActive(actor);
     if (!recorded) throw purged('procedure');

@@ -15,30 +15,41 @@ export type Call = (
   signal: AbortSignal,
 ) => Promise<Ending | { error: string }>;
 
-const MOST_AT_ONCE = 16;
+/** So that no one caller takes every place. */
+const MOST_AT_ONCE = { all: 16, each: 8 };
 
 const timeLimit = (what: string): Ending => ({
   failure: { cause: 'time-limit', message: `The procedure was stopped: it ${what}.` },
 });
 
+const cancelled = (at?: Failure): Ending => ({
+  failure: {
+    ...at,
+    cause: 'cancelled',
+    message: 'The run was cancelled. A call that was under way may have taken effect.',
+  },
+});
+
 /** Runs procedures in QuickJS, each on a thread of its own, so that none can hold up the runtime. */
 export class Sandbox {
-  readonly #workers = new Set<Worker>();
+  /** With the actor that each runs for. */
+  readonly #workers = new Map<Worker, string>();
 
   /** Calls are made one at a time, in the order in which the code asks for them. */
-  async run(job: Job, seconds: number, call: Call): Promise<Ending> {
-    if (this.#workers.size >= MOST_AT_ONCE) {
-      throw new Problem(429, 'too-many-runs', `${MOST_AT_ONCE} procedures are running. Try again shortly.`);
-    }
+  async run(actor: string, job: Job, seconds: number, call: Call, cancel?: AbortSignal): Promise<Ending> {
+    this.#admit(actor);
     const worker = new Worker(workerPath('procedure'), { env: {}, resourceLimits: { stackSizeMb: 8 } });
     worker.on('error', () => undefined);
-    this.#workers.add(worker);
+    this.#workers.set(worker, actor);
     let deadline: AbortSignal | undefined;
     try {
       await once(worker, 'message');
       deadline = AbortSignal.timeout(Math.ceil(seconds * 1000));
-      return await this.#converse(worker, job, deadline, call);
+      const over = cancel ? AbortSignal.any([deadline, cancel]) : deadline;
+      const ending = await this.#converse(worker, job, over, call);
+      return cancel?.aborted && 'failure' in ending ? cancelled(ending.failure) : ending;
     } catch (error) {
+      if (cancel?.aborted) return cancelled();
       if (deadline?.aborted) return timeLimit(`ran for more than ${seconds} s`);
       if (error instanceof Error && error.name === 'AbortError')
         return timeLimit(`computed for more than ${SANDBOX_LIMITS.computeSeconds} s`);
@@ -50,7 +61,14 @@ export class Sandbox {
   }
 
   async close(): Promise<void> {
-    await Promise.all([...this.#workers].map((worker) => worker.terminate()));
+    await Promise.all([...this.#workers.keys()].map((worker) => worker.terminate()));
+  }
+
+  #admit(actor: string): void {
+    const own = [...this.#workers.values()].filter((other) => other === actor).length;
+    if (own < MOST_AT_ONCE.each && this.#workers.size < MOST_AT_ONCE.all) return;
+    const detail = `${MOST_AT_ONCE.all} procedures can run at once, and ${MOST_AT_ONCE.each} for one caller. Try again shortly.`;
+    throw new Problem(429, 'too-many-runs', detail);
   }
 
   async #converse(worker: Worker, job: Job, deadline: AbortSignal, call: Call): Promise<Ending> {

@@ -1,10 +1,11 @@
 import { parseDocument, stringify } from 'yaml';
 import { MemoryText } from '../../shared/api/fields.ts';
 import { SKILL_FILE, SKILL_MODULE } from '../../shared/api/procedures.ts';
+import { frontMatterOf } from '../../shared/front-matter.ts';
+import { isObject } from '../../shared/json.ts';
 import { invalid } from '../../shared/problem.ts';
 import type { Procedure } from './procedures.ts';
 import runner from './skill-runner.mjs?raw';
-import { isObject } from './values.ts';
 
 /** The specification allows lower-case letters, digits and single hyphens. */
 const skillName = (name: string) =>
@@ -45,8 +46,8 @@ export function skillOf(procedure: Procedure): { folder: string; files: Record<s
 
 /** A skill with no module of ours is instructions, which an agent reads and follows. */
 export function readSkill(files: Record<string, string>): { code: string } | { text: string; path: string } {
-  const [, yaml = '', body = ''] =
-    /^\uFEFF?---\r?\n(.*?)\r?\n---(?:\r?\n|$)(.*)$/s.exec(files[SKILL_FILE] ?? '') ?? [];
+  const skill = files[SKILL_FILE] ?? '';
+  const { yaml, end } = frontMatterOf(skill);
   const document = parseDocument(yaml.slice(0, 20_000));
   const front: unknown = document.errors.length === 0 && {
     name: document.get('name'),
@@ -60,7 +61,7 @@ export function readSkill(files: Record<string, string>): { code: string } | { t
   )
     throw invalid('files', `${SKILL_FILE} must start with front matter that has a name and a description.`);
   const code = files[SKILL_MODULE];
-  const text = `${front.description}\n\n${body.trim()}`.trim();
+  const text = `${front.description}\n\n${skill.slice(end).trim()}`.trim();
   if (!MemoryText.safeParse(code ?? text).success)
     throw invalid('files', 'the skill is empty, or larger than 1 MiB.');
   return code === undefined ? { text, path: `/skills/${skillName(front.name)}` } : { code };

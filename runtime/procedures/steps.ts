@@ -57,7 +57,7 @@ export class Steps {
       step.result = asText(answer.result);
       return answer;
     }
-    step.error = signal.aborted ? "The run's time ran out before the server answered." : answer.error;
+    step.error = signal.aborted ? 'The run ended before the server answered.' : answer.error;
     if (signal.aborted) return stop('timeout', step.error);
     const breakage = health.breakage(procedure, [name]);
     if (breakage) return stop(breakage.cause, breakage.message);

@@ -1,9 +1,7 @@
 // Values as source text. Whatever a user or a tool wrote enters code as a JSON literal, and in no other way.
+import { isObject } from '../../shared/json.ts';
 
 export type Key = string | number;
-
-export const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 export const literal = (value: unknown): string =>
   JSON.stringify(value).replace(/[\u2028\u2029]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);

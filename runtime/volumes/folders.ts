@@ -25,6 +25,7 @@ export class FolderMirror {
   #watchers: FSWatcher[] = [];
   #timer: NodeJS.Timeout | undefined;
   #syncing = Promise.resolve();
+  #syncedAt = 0;
   #isStopped = false;
 
   constructor(
@@ -35,6 +36,7 @@ export class FolderMirror {
   ) {}
 
   sync(): Promise<void> {
+    this.#syncedAt = this.core.now();
     this.#syncIn(POLL_MS);
     this.#syncing = this.#syncing
       .then(() => this.#sync())
@@ -49,6 +51,12 @@ export class FolderMirror {
     return this.#syncing;
   }
 
+  /** Waits for the changes to settle, but a file that never stops changing must not hold up the others. */
+  #heardChange(): void {
+    if (this.core.now() - this.#syncedAt < POLL_MS) this.#syncIn(SETTLE_MS);
+    else void this.sync();
+  }
+
   #syncIn(ms: number): void {
     clearTimeout(this.#timer);
     if (!this.#isStopped) this.#timer = setTimeout(() => void this.sync(), ms).unref();
@@ -59,10 +67,7 @@ export class FolderMirror {
     for (const watcher of this.#watchers) watcher.close();
     this.#watchers = (this.#isStopped ? [] : folders).flatMap((folder) => {
       try {
-        return watch(folder, { persistent: false }, () => this.#syncIn(SETTLE_MS)).on(
-          'error',
-          () => undefined,
-        );
+        return watch(folder, { persistent: false }, () => this.#heardChange()).on('error', () => undefined);
       } catch {
         return [];
       }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { type Mode, type Right, VolumeRules } from '../../shared/api/volumes.ts';
+import { frontMatterOf } from '../../shared/front-matter.ts';
 import { idOf } from '../../shared/ids.ts';
 import { Problem } from '../../shared/problem.ts';
 import type { Range } from '../../shared/receipts/calls.ts';
@@ -9,9 +10,10 @@ import type { Core } from '../core/core.ts';
 import { type Setting, Settings } from '../core/settings.ts';
 import type { Proposal } from '../gate/gate.ts';
 import type { Transaction } from '../ledger/contract.ts';
+import { Catalogs } from '../memories/catalog.ts';
+import { childrenOf } from '../memories/folder-tree.ts';
 import { Guards } from '../memories/guards.ts';
-import { Memories } from '../memories/memories.ts';
-import { type Filed, inService, isPersonId, type Memory, shown } from '../memories/memory.ts';
+import { type Filed, isPersonId, type Memory, shown } from '../memories/memory.ts';
 import { Sessions } from '../sessions/sessions.ts';
 
 export interface Mount {
@@ -28,6 +30,7 @@ export const RULES: Setting<z.infer<typeof Named>[]> = { key: 'volumes', schema:
 
 const OPEN: VolumeRules = { onDemand: false, access: 'write', agents: {} };
 const LONGEST_LINE = 120;
+const LONGEST_FRONT_MATTER = 4000;
 /** More than any budget's share for the index holds. */
 const MOST_INDEXED = 500;
 
@@ -37,7 +40,8 @@ const homeOf = (memory: Memory) => volumeOf(shown(memory).content.path);
 
 /** The first line that says something: past front matter, and the marks of a heading or a comment. */
 export function firstLine(text: string): Range {
-  const start = /^(?:---\r?\n.{0,4000}?\n---\r?\n)?[\s#]*(?:\/\/ )?/s.exec(text)?.[0].length ?? 0;
+  const { end } = frontMatterOf(text.slice(0, LONGEST_FRONT_MATTER));
+  const start = end + (/^[\s#]*(?:\/\/ )?/.exec(text.slice(end))?.[0].length ?? 0);
   const [line = ''] = text.slice(start, start + LONGEST_LINE).split(/[\r\n]/);
   return line ? [start, start + line.replace(/[\ud800-\udbff]$/, '').length] : [0, Math.min(text.length, 3)];
 }
@@ -48,12 +52,12 @@ const readOnly = (detail: string) => new Problem(403, 'read-only', detail, { fie
 export class Volumes {
   readonly #mounts = new Map<string, Mount[]>();
   readonly #settings: Settings;
-  readonly #memories: Memories;
+  readonly #catalogs: Catalogs;
   readonly #guards: Guards;
 
   constructor(core: Core) {
     this.#settings = core.use(Settings);
-    this.#memories = core.use(Memories);
+    this.#catalogs = core.use(Catalogs);
     this.#guards = core.use(Guards);
     const sessions = core.use(Sessions);
     core.ledger.on(volumeMounted, ({ header: { seq, session = '', data }, body }) => {
@@ -83,10 +87,8 @@ export class Volumes {
       hides: ({ space }, memory) => memory.kind === 'note' && this.rules(space, homeOf(memory)).onDemand,
       index: ({ space, session }) => {
         const actor = sessions.get(session)?.actor;
-        const names = this.mounts(session).map(({ name }) => name);
-        const volumes = names.length > 0 ? this.contents(space, actor) : undefined;
-        return names
-          .flatMap((name) => volumes?.get(name)?.slice(0, MOST_INDEXED) ?? [])
+        return this.mounts(session)
+          .flatMap(({ name }) => this.entries(space, name, actor).slice(0, MOST_INDEXED))
           .map(({ memory, version }) => ({ id: memory.id, range: firstLine(version.content.text) }));
       },
     });
@@ -113,16 +115,32 @@ export class Volumes {
     return rules.folder !== undefined && right === 'write' ? 'read' : right;
   }
 
-  /** Each volume with its memories in service that the actor may read, oldest first. */
-  contents(space: string, actor?: string): Map<string, Filed[]> {
-    const volumes = new Map<string, Filed[]>(this.declared(space).map(({ name }) => [name, []]));
-    for (const memory of this.#memories.inSpace(space)) {
-      const version = inService(memory);
-      const name = volumeOf(version?.content.path);
-      if (!version || name === undefined || !this.#guards.allows(actor, memory)) continue;
-      if (!volumes.get(name)?.push({ memory, version })) volumes.set(name, [{ memory, version }]);
+  /** Those that have rules or active memories, by name. */
+  all(space: string): { name: string; entries: number; tokens: number }[] {
+    const { root } = this.#catalogs.of(space).folders;
+    const filled = childrenOf(root).filter(({ counts }) => counts.active);
+    const names = new Set([...filled, ...this.declared(space)].map(({ name }) => name));
+    return [...names]
+      .sort((a, b) => a.localeCompare(b))
+      .map((name) => {
+        const folder = root.children?.get(name);
+        return { name, entries: folder?.counts.active ?? 0, tokens: folder?.tokens ?? 0 };
+      });
+  }
+
+  /** A volume's memories in service that the actor may read, oldest first. */
+  entries(space: string, name: string, actor?: string): Filed[] {
+    return this.#readable(space, `/${name}`, actor);
+  }
+
+  /** How many entries the actor may read in each volume. One with none is there only if it has rules. */
+  counts(space: string, actor: string): Map<string, number> {
+    const counts = new Map(this.declared(space).map(({ name }) => [name, 0]));
+    for (const { memory } of this.#readable(space, '/', actor)) {
+      const name = homeOf(memory);
+      if (name !== undefined) counts.set(name, (counts.get(name) ?? 0) + 1);
     }
-    return volumes;
+    return counts;
   }
 
   mounts(session: string | undefined): readonly Mount[] {
@@ -131,6 +149,14 @@ export class Volumes {
 
   mountOf(session: string | undefined, name: string | undefined): Mount | undefined {
     return this.mounts(session).find((mount) => mount.name === name);
+  }
+
+  #readable(space: string, path: string, actor: string | undefined): Filed[] {
+    return this.#catalogs
+      .of(space)
+      .find({ path, isServed: true })
+      .filter((memory) => this.#guards.allows(actor, memory))
+      .map((memory) => ({ memory, version: shown(memory) }));
   }
 
   #keep(session: string, stays: (mount: Mount) => boolean): void {

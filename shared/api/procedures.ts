@@ -21,6 +21,7 @@ export const Cause = z.enum([
   'tool-gone',
   'schema-changed',
   'not-allowed',
+  'cancelled',
   'undeclared-tool',
   'time-limit',
   'memory-limit',

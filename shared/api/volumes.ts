@@ -27,6 +27,8 @@ export const VolumeRules = z.object({
 export type VolumeRules = z.infer<typeof VolumeRules>;
 
 export const VolumeView = VolumeRules.extend({
+  /** Stands for its name in a link. */
+  id: z.string(),
   name: z.string(),
   entries: z.int(),
   tokens: z.int(),
@@ -128,7 +130,9 @@ export const listMounts = operation({
   roles: access.people,
   effect: 'read',
   input: z.strictObject({ id: Id, ...paging }),
-  output: page(z.object({ name: z.string(), mode: Mode, entries: z.int(), receipt: z.int() })),
+  output: page(
+    z.object({ id: z.string(), name: z.string(), mode: Mode, entries: z.int(), receipt: z.int() }),
+  ),
 });
 
 export const confirmMemory = operation({
