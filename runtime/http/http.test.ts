@@ -1,8 +1,9 @@
 import { request } from 'node:http';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { sharedApp } from '../../e2e/support/in-process.ts';
 import { runCli } from '../../e2e/support/runtime.ts';
+import { limits } from '../../shared/limits.ts';
 
 const app = await sharedApp();
 const agent = await app.agent('writer', ['default']);
@@ -87,6 +88,19 @@ describe('bad input gets a problem that names the field, and changes nothing', (
       status: 'active',
     });
   });
+});
+
+test.each(['auditReceipts', 'auditBytes'])('an audit export past %s is refused by name', async (limit) => {
+  const before = await receipts();
+  // Lowered, since a ledger that passes the real one takes a minute to fill.
+  const real = limits[limit];
+  onTestFinished(() => {
+    limits[limit] = real;
+  });
+  limits[limit] = 2;
+  const { status, body } = await app.owner.send('POST', '/audit/exports', {});
+  expect([status, body]).toMatchObject([413, { limit, value: 2 }]);
+  expect(await receipts()).toBe(before);
 });
 
 describe.each(['/v1/memories', '/mcp'])('%s turns away', (path) => {
