@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import { dirname } from 'node:path';
-import { promisify } from 'node:util';
 
 export const codeOf = (error: unknown): string =>
   (error as NodeJS.ErrnoException | undefined)?.code ?? 'Error';
@@ -28,7 +27,8 @@ export function writeAt(file: number, bytes: Uint8Array, position: number): void
   }
 }
 
-export const syncFile = (file: number): Promise<void> => promisify(fs.fdatasync)(file);
+export const syncFile = (file: number): Promise<void> =>
+  new Promise((resolve, reject) => fs.fdatasync(file, (error) => (error ? reject(error) : resolve())));
 
 /** A new file's name is durable only once its folder is synced. Windows has no such call. */
 export function syncFolder(folder: string): void {

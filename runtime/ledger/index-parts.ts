@@ -40,6 +40,10 @@ export class Lists {
     this.ends.push(0);
   }
 
+  get size(): number {
+    return this.ends.length - 1;
+  }
+
   push(list: readonly number[]): void {
     for (const value of list) this.values.push(value);
     this.ends.push(this.values.length);
@@ -74,7 +78,7 @@ export class Lists {
 }
 
 /** A number for each reference. References may be negative. */
-export class ByRef {
+class ByRef {
   private readonly positive = new Column();
   private readonly negative = new Column();
 
@@ -88,24 +92,54 @@ export class ByRef {
   }
 }
 
+// The two below follow from a column, and catch up with it when they are asked. So a start needn't build them.
+
+/** How many of the lists hold each reference, and the last that does. */
+export class Uses {
+  private readonly counts = new ByRef();
+  private readonly lasts = new ByRef();
+  private counted = 0;
+
+  constructor(private readonly lists: Lists) {}
+
+  of(ref: number): { count: number; last?: number } {
+    this.catchUp();
+    const count = this.counts.get(ref);
+    return count > 0 ? { count, last: this.lasts.get(ref) } : { count };
+  }
+
+  private catchUp(): void {
+    const { lists, counts, lasts } = this;
+    for (let at = lists.end(this.counted); this.counted < lists.size; ) {
+      const seq = ++this.counted;
+      for (const end = lists.end(seq); at < end; at++) {
+        const ref = lists.values.get(at);
+        if (lasts.get(ref) !== seq) counts.set(ref, counts.get(ref) + 1);
+        lasts.set(ref, seq);
+      }
+    }
+  }
+}
+
 /** Links each receipt to the one before it that has the same reference, so a lookup scans no history. */
 export class Chains {
   private readonly newest = new Map<number, number>();
   private readonly previous = new PackedColumn();
 
-  constructor() {
-    this.previous.push(0);
-  }
-
-  /** Takes every receipt in turn. */
-  add(ref: number): void {
-    const seq = this.previous.length;
-    this.previous.push(ref === 0 ? 0 : (this.newest.get(ref) ?? 0));
-    if (ref !== 0) this.newest.set(ref, seq);
-  }
+  constructor(private readonly refs: PackedColumn) {}
 
   /** From the newest, down to receipt `low`. */
   *back(ref: number, low: number): Iterable<number> {
+    this.catchUp();
     for (let seq = this.newest.get(ref) ?? 0; seq >= low; seq = this.previous.get(seq)) yield seq;
+  }
+
+  private catchUp(): void {
+    const { refs, newest, previous } = this;
+    for (let seq = previous.length; seq < refs.length; seq++) {
+      const ref = refs.get(seq);
+      previous.push(ref === 0 ? 0 : (newest.get(ref) ?? 0));
+      if (ref !== 0) newest.set(ref, seq);
+    }
   }
 }

@@ -9,25 +9,24 @@ interface Page {
   readonly codes: Uint8Array | Uint16Array | Wide;
 }
 
-const ZEROS: Page = { base: 0, codes: new Uint8Array(PAGE) };
 const ONES = new Uint8Array(PAGE).fill(1);
 
+function isUniform({ buffer, BYTES_PER_ELEMENT: width }: Wide): boolean {
+  const bytes = Buffer.from(buffer);
+  return bytes.subarray(width).equals(bytes.subarray(0, -width));
+}
+
 function pack(values: Wide): Page {
-  let least = Number.POSITIVE_INFINITY;
-  let most = Number.NEGATIVE_INFINITY;
-  let zeros = 0;
+  if (isUniform(values)) return { base: (values[0] ?? 0) - 1, codes: ONES };
+  let least = values.find((value) => value !== 0) ?? 0;
+  let most = least;
   for (let at = 0; at < PAGE; at++) {
     const value = values[at] ?? 0;
-    if (value === 0) zeros++;
-    else {
-      if (value < least) least = value;
-      if (value > most) most = value;
-    }
+    if (value !== 0 && value < least) least = value;
+    if (value !== 0 && value > most) most = value;
   }
-  if (zeros === PAGE) return ZEROS;
   const base = least - 1;
   const span = most - base;
-  if (span === 1 && zeros === 0) return { base, codes: ONES };
   if (span >= 2 ** 31) return { base: 0, codes: values.slice() };
   const Codes = span < 2 ** 8 ? Uint8Array : span < 2 ** 16 ? Uint16Array : Int32Array;
   const codes = new Codes(PAGE);

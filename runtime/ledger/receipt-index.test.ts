@@ -65,7 +65,14 @@ test('the index, built or loaded from a snapshot, answers as a scan of the heade
   fc.assert(
     fc.property(headers, filter, id, fc.nat(14), (headers, filter, id, cut) => {
       const built = new Index();
-      for (const header of headers) built.add(header);
+      for (const header of headers) {
+        built.add(header);
+        // What is worked out on demand must follow the receipts that come later.
+        if (header.seq !== cut) continue;
+        const sofar = headers.slice(0, cut);
+        expect(built.count(filter)).toBe(sofar.filter((one) => matches(one, filter)).length);
+        expect(built.uses(id).count).toBe(sofar.filter(({ served }) => served?.includes(id)).length);
+      }
       const loaded = new Index();
       const saved = built.save(1, Math.min(cut, headers.length)).map((part) => Buffer.from(part));
       loaded.load(() => saved.shift());

@@ -2,7 +2,7 @@ import { idOf, prefixOf, seqOf } from '../../shared/ids.ts';
 import type { Header } from '../../shared/receipts/receipt.ts';
 import { Column } from './column.ts';
 import type { Entry, Filter, ReceiptIndex } from './contract.ts';
-import { ByRef, Chains, Lists, Words } from './index-parts.ts';
+import { Chains, Lists, Uses, Words } from './index-parts.ts';
 import { PackedColumn } from './packed-column.ts';
 
 const LINKS = ['target', 'actor', 'space', 'session', 'parent'] as const;
@@ -17,8 +17,6 @@ type Test = (seq: number) => boolean;
  */
 export class Index implements ReceiptIndex {
   size = 0;
-  /** Key slots that receipts use. */
-  slots = 0;
   private readonly words = new Words();
   private readonly names = new Words();
   private readonly columns = {
@@ -38,13 +36,23 @@ export class Index implements ReceiptIndex {
   private readonly lists = { sources: new Lists(), served: new Lists(), erases: new Lists() };
 
   // These follow from the above, and so are not saved.
-  private readonly chains = { target: new Chains(), session: new Chains(), parent: new Chains() };
-  private readonly useCount = new ByRef();
-  private readonly lastUse = new ByRef();
+  private readonly chains = {
+    target: new Chains(this.columns.target),
+    session: new Chains(this.columns.session),
+    parent: new Chains(this.columns.parent),
+  };
+  private readonly served = new Uses(this.lists.served);
   private readonly erased = new Column(Uint8Array);
 
   constructor() {
     for (const column of Object.values(this.columns)) column.push(0);
+  }
+
+  /** Key slots that receipts use. They are taken in order. */
+  get slots(): number {
+    let seq = this.size;
+    while (seq > 0 && this.slotOf(seq) === undefined) seq--;
+    return this.columns.slot.get(seq);
   }
 
   add(header: Header): void {
@@ -61,7 +69,7 @@ export class Index implements ReceiptIndex {
     lists.sources.push(header.sources?.map(refer) ?? []);
     lists.served.push(header.served?.map(refer) ?? []);
     lists.erases.push(header.erases ?? []);
-    this.derive(seq);
+    for (const erased of header.erases ?? []) this.erased.set(erased, 1);
   }
 
   entry(seq: number): Entry | undefined {
@@ -102,9 +110,7 @@ export class Index implements ReceiptIndex {
   }
 
   uses(id: string): { count: number; last?: number } {
-    const ref = this.refOf(id) ?? 0;
-    const count = this.useCount.get(ref);
-    return count > 0 ? { count, last: this.lastUse.get(ref) } : { count };
+    return this.served.of(this.refOf(id) ?? 0);
   }
 
   sourcesOf(seq: number): string[] {
@@ -151,23 +157,11 @@ export class Index implements ReceiptIndex {
     this.words.load(next());
     this.names.load(next());
     for (const column of Object.values(this.columns)) column.pushBytes(next());
+    const erases = this.lists.erases.values;
+    const known = erases.length;
     for (const list of Object.values(this.lists)) list.load(next);
-    while (this.size < this.columns.at.length - 1) this.derive(++this.size);
-  }
-
-  private derive(seq: number): void {
-    const { chains, columns } = this;
-    const { served, erases } = this.lists;
-    chains.target.add(columns.target.get(seq));
-    chains.session.add(columns.session.get(seq));
-    chains.parent.add(columns.parent.get(seq));
-    for (let at = served.end(seq - 1), end = served.end(seq); at < end; at++) {
-      const ref = served.values.get(at);
-      if (this.lastUse.get(ref) !== seq) this.useCount.set(ref, this.useCount.get(ref) + 1);
-      this.lastUse.set(ref, seq);
-    }
-    for (let at = erases.end(seq - 1); at < erases.end(seq); at++) this.erased.set(erases.values.get(at), 1);
-    this.slots = Math.max(this.slots, columns.slot.get(seq));
+    for (let at = known; at < erases.length; at++) this.erased.set(erases.get(at), 1);
+    this.size = this.columns.at.length - 1;
   }
 
   private creatorOf(id: string): number | undefined {
