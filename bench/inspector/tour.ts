@@ -50,13 +50,14 @@ async function review(visit) {
 async function context(visit, { turns }) {
   const { page } = visit;
   await open(visit, 'Context');
+  const turn = page.locator(rowsOf('Context tree'), { hasText: /(user|assistant): Case/ }).first();
+  await visit.click('Select a turn', turn, (text) => [pane('Turn', caseIn(text))]);
+  // That turn came before the last call, so the one before is on screen.
   const previous = page.locator('[aria-label="Previous call"]');
-  await visit.click('Select a call', previous, [pane('Call', `Call ${turns / TURNS_A_CALL - 1} `)]);
+  await visit.click('Select a call', previous, [pane('Call', `Call ${turns / TURNS_A_CALL - 2} `)]);
   const tier = page.locator('main button[aria-pressed]', { hasText: 'Immediate' });
   const headings = `${rowsOf('What the agent was given')}[data-heading]`;
   await visit.click('Filter a call by tier', tier, [{ at: headings, text: 'mmediate', all: true }]);
-  const turn = page.locator(rowsOf('Context tree'), { hasText: /(user|assistant): Case/ }).first();
-  await visit.click('Select a turn', turn, (text) => [pane('Turn', caseIn(text))]);
 }
 
 async function memories(visit) {
@@ -99,9 +100,10 @@ async function palette(visit) {
 }
 
 export async function tour(visit, size) {
-  await visit.start('Load the app', '/settings', [heading('Settings'), ...SCREENS.Settings]);
+  await visit.load(undefined, '/settings', [heading('Settings'), ...SCREENS.Settings]);
   for (const part of [overview, review, context, memories, ledger]) await part(visit, size);
   for (const title of ['Procedures', 'Forget', 'Agents', 'Import and export', 'Settings'])
     await open(visit, title);
   await palette(visit);
+  await visit.load('Load the app', '/', [heading('Overview'), ...SCREENS.Overview]);
 }

@@ -1,6 +1,6 @@
-import { fileURLToPath } from 'node:url';
+import { readFileSync } from 'node:fs';
 
-const STOPWATCH = fileURLToPath(new URL('stopwatch.js', import.meta.url));
+const STOPWATCH = readFileSync(new URL('stopwatch.js', import.meta.url), 'utf8');
 
 /** A new page, so that nothing comes from a cache, with real input. Each named step leaves a figure. */
 export class Visit {
@@ -12,14 +12,13 @@ export class Visit {
     readonly app,
   ) {}
 
-  async start(name, address, expected) {
+  async load(name, address, expected) {
     const url = new URL(address, this.app.url);
     url.hash = new URL(await this.app.signInLink()).hash;
-    await this.page.addInitScript({ path: STOPWATCH });
-    await this.page.addInitScript(
-      `addEventListener('DOMContentLoaded', () => startStopwatch(${JSON.stringify(expected)}))`,
-    );
+    const content = `${STOPWATCH}\nstartStopwatch(${JSON.stringify(expected)});`;
+    const script = await this.page.addInitScript({ content });
     await this.page.goto(url.href);
+    await script.dispose();
     await this.#read(name);
     await this.weigh(name);
   }

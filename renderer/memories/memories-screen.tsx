@@ -16,7 +16,6 @@ import {
   SearchField,
   Toolbar,
   UserLine,
-  useDebounced,
   VirtualList,
 } from '../ui/index.ts';
 import { Filters, NO_FILTERS, useFilters } from './filters.tsx';
@@ -31,7 +30,7 @@ export function MemoriesScreen() {
   const [folder, setFolder] = useState(EVERY_FOLDER);
   useOnPurge(() => setFolder(EVERY_FOLDER));
   const filters = useFilters();
-  const text = useDebounced(search.trim()) || undefined;
+  const text = search.trim() || undefined;
   const path = folder.startsWith('/') ? folder : undefined;
   const memories = usePaged(searchMemories, {
     space: useSpace().id,
