@@ -4,7 +4,9 @@ test('an agent is suspended, given a new token and revoked', async ({ page, app,
   const worksWith = async (token) => (await app.as(token).send('GET', '/status')).status === 200;
   await open(`/agents?agent=${agent.id}`);
   const detail = page.getByRole('region', { name: 'Agent', exact: true });
-  await expect(detail.getByRole('figure', { name: 'MCP settings' })).toContainText('Bearer YOUR_TOKEN');
+  await detail.getByRole('button', { name: 'MCP settings' }).click();
+  await expect(page.getByRole('figure', { name: 'MCP settings' })).toContainText('Bearer YOUR_TOKEN');
+  await page.keyboard.press('Escape');
 
   await detail.getByRole('button', { name: 'Suspend' }).click();
   await expect(detail.getByText('suspended', { exact: true })).toBeVisible();

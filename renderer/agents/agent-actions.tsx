@@ -13,7 +13,7 @@ import { links } from '../navigation/index.ts';
 import { Button, Confirm, FormDialog, LinkButton, toast } from '../ui/index.ts';
 import { AgentForm, isComplete } from './agent-form.tsx';
 import styles from './agents.module.css';
-import { TokenDialog } from './mcp-settings.tsx';
+import { ConnectAgentDialog } from './mcp-settings.tsx';
 
 interface DialogProps {
   agent: AgentView;
@@ -49,7 +49,7 @@ function EditAgent({ agent, onClose }: DialogProps) {
 function ReplaceToken({ agent: { id }, onClose }: DialogProps) {
   const [token, setToken] = useState<string>();
   const replace = useAction(replaceAgentToken, { quiet: true });
-  if (token) return <TokenDialog token={token} onClose={onClose} />;
+  if (token) return <ConnectAgentDialog token={token} onClose={onClose} />;
   return (
     <Confirm
       title="Make a new token?"
@@ -87,7 +87,7 @@ function RevokeAgent({ agent: { id, name }, onClose }: DialogProps) {
   );
 }
 
-const DIALOGS = { edit: EditAgent, token: ReplaceToken, revoke: RevokeAgent };
+const DIALOGS = { edit: EditAgent, settings: ConnectAgentDialog, token: ReplaceToken, revoke: RevokeAgent };
 
 function Suspension({ agent: { id, state } }: { agent: AgentView }) {
   const suspend = useAction(suspendAgent);
@@ -116,6 +116,7 @@ export function AgentActions({ agent }: { agent: AgentView }) {
     <div className="row wrap">
       {canChange && <Button onPress={() => setOpen('edit')}>Edit</Button>}
       {canSuspend && <Suspension agent={agent} />}
+      {canChange && <Button onPress={() => setOpen('settings')}>MCP settings</Button>}
       {canChange && <Button onPress={() => setOpen('token')}>New token…</Button>}
       {canPurge && <LinkButton to={links.forget({ agent: agent.id })}>Purge its writes…</LinkButton>}
       {canChange && (

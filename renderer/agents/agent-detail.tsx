@@ -1,14 +1,13 @@
-import { type AgentState, type AgentView, replaceAgentToken } from '../../shared/api/agents.ts';
+import type { AgentState, AgentView } from '../../shared/api/agents.ts';
 import { seqOf } from '../../shared/ids.ts';
 import { plural } from '../../shared/text.ts';
 import { Slot } from '../app/contributions.tsx';
-import { useCan, useSpace } from '../data/index.ts';
+import { useSpace } from '../data/index.ts';
 import { Link, links } from '../navigation/index.ts';
 import { NameLink } from '../people/name-link.tsx';
 import { Fact, Facts, Scroll, Section, Tag, Time, type Tone, UserLine } from '../ui/index.ts';
 import { AgentActions } from './agent-actions.tsx';
 import styles from './agents.module.css';
-import { McpSettings } from './mcp-settings.tsx';
 
 const TONES: Record<AgentState, Tone> = { active: 'good', suspended: 'warning', revoked: 'neutral' };
 
@@ -18,7 +17,6 @@ export function AgentStateTag({ state }: { state: AgentState }) {
 
 export function AgentDetail({ agent }: { agent: AgentView }) {
   const { id, name, state, spaces, createdAt, lastSeenAt, receipts } = agent;
-  const canConnect = useCan(replaceAgentToken);
   const current = useSpace();
   // Its work is looked for in a space that it can reach.
   const space = (spaces.find((one) => one.id === current.id) ?? spaces[0])?.id;
@@ -60,7 +58,6 @@ export function AgentDetail({ agent }: { agent: AgentView }) {
         </Facts>
       </Section>
       <Slot name="agentDetail" props={{ agent }} />
-      {canConnect && state !== 'revoked' && <McpSettings />}
     </Scroll>
   );
 }

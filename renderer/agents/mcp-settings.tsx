@@ -31,7 +31,7 @@ function settingsOf(
   return JSON.stringify({ mcpServers: { memdesk } }, null, 2);
 }
 
-export function McpSettings({ token }: { token?: string }) {
+function McpSettings({ token }: { token?: string }) {
   const address = useOperation(getMcpAddress, {});
   const over = useCell(transport);
   return (
@@ -40,7 +40,9 @@ export function McpSettings({ token }: { token?: string }) {
       actions={<Segmented label="Transport" options={TRANSPORTS} value={over} onChange={transport.set} />}
     >
       <QueryState query={address}>
-        {(data) => <CodeBlock label="MCP settings" text={settingsOf(data, over, token ?? 'YOUR_TOKEN')} />}
+        {(data) => (
+          <CodeBlock label="MCP settings" nowrap text={settingsOf(data, over, token ?? 'YOUR_TOKEN')} />
+        )}
       </QueryState>
       <p className="muted small">
         {token
@@ -51,7 +53,8 @@ export function McpSettings({ token }: { token?: string }) {
   );
 }
 
-export function TokenDialog({ token, onClose }: { token: string; onClose: () => void }) {
+/** With a `token`, it is that token's one showing. */
+export function ConnectAgentDialog({ token, onClose }: { token?: string; onClose: () => void }) {
   return (
     <Dialog
       title="Connect the agent"
@@ -63,12 +66,16 @@ export function TokenDialog({ token, onClose }: { token: string; onClose: () => 
         </Button>
       }
     >
-      <Callout tone="warning">
-        Copy the token or the settings now. memdesk keeps only the token's hash, and can't show it again.
-      </Callout>
-      <Section title="Token">
-        <CodeBlock label="token" text={token} />
-      </Section>
+      {token && (
+        <>
+          <Callout tone="warning">
+            Copy the token or the settings now. memdesk keeps only the token's hash, and can't show it again.
+          </Callout>
+          <Section title="Token">
+            <CodeBlock label="token" text={token} />
+          </Section>
+        </>
+      )}
       <McpSettings token={token} />
     </Dialog>
   );

@@ -42,7 +42,7 @@ function Actions({ id, count }: QuarantineView) {
           id={id}
           onClose={() => setLifting(false)}
         >
-          {plural(count, 'item')} can be given to agents again, unless another quarantine has them too.
+          Agents can be given its {plural(count, 'item')} again, but for what another quarantine has too.
         </ReasonDialog>
       )}
     </div>

@@ -43,9 +43,11 @@ const COLUMNS: Column<PersonView>[] = [
   { title: 'Signs in by', width: 140, cell: waysIn },
   {
     title: 'Last seen',
-    width: 120,
+    width: 136,
     cell: ({ lastSeenAt }) => (
-      <span className="muted">{lastSeenAt ? <Time at={lastSeenAt} format="ago" /> : 'never'}</span>
+      <span className="muted">
+        {lastSeenAt ? <Time at={lastSeenAt} format="ago" /> : 'not since the start'}
+      </span>
     ),
   },
   { title: 'Manage', width: 70, numeric: true, cell: (person) => <PersonActions person={person} /> },

@@ -3,20 +3,9 @@ import { cancelJob } from '../../shared/api/status.ts';
 import type { DateOrder, ImportReport } from '../../shared/api/transfer.ts';
 import { plural } from '../../shared/text.ts';
 import { useAction, useOnPurge, useSpace, useStatus } from '../data/index.ts';
-import {
-  Button,
-  Callout,
-  ErrorState,
-  Progress,
-  Screen,
-  Select,
-  Stat,
-  Stats,
-  toast,
-  UserLine,
-} from '../ui/index.ts';
+import { Button, Callout, ErrorState, Progress, Screen, Select, toast, UserLine } from '../ui/index.ts';
 import { type Chosen, chosen } from './chosen.ts';
-import { ReportLists } from './report-lists.tsx';
+import { Report } from './report.tsx';
 import styles from './transfer.module.css';
 import { type Reading, useImport } from './use-import.ts';
 
@@ -44,22 +33,6 @@ function Working({ label, done = 0, total }: { label: string; done?: number; tot
       <span role="status">{label}…</span>
       <Progress label={label} done={done} total={total} />
     </div>
-  );
-}
-
-function Figures({ report, isDone }: { report: ImportReport; isDone: boolean }) {
-  const { memories, turns, sessions, duplicates, errors } = report;
-  const verb = isDone ? 'added' : 'to add';
-  return (
-    <Stats>
-      <Stat value={memories} label={`${memories === 1 ? 'memory' : 'memories'} ${verb}`} />
-      <Stat
-        value={turns}
-        label={`${turns === 1 ? 'turn' : 'turns'} ${turns > 0 ? `in ${plural(sessions, 'session')}` : verb}`}
-      />
-      <Stat value={duplicates} label="already here" />
-      <Stat value={errors} label="could not be read" tone={errors > 0 ? 'danger' : undefined} />
-    </Stats>
   );
 }
 
@@ -128,29 +101,26 @@ export function ImportPreview({ choice }: { choice: Chosen }) {
     if (!upload.plan) return <Working label="Opening the files" done={upload.sent} total={upload.total} />;
     if (!report) return <Working label="Reading" done={job?.done} total={job?.total} />;
     return (
-      <>
-        <div className={styles.summary}>
-          <Figures report={report} isDone={result !== undefined} />
-          {report.count === 0 && (
-            <Callout>
-              {report.duplicates > 0
-                ? 'Nothing here is new to this space.'
-                : 'This holds nothing to import. The remarks say why.'}
-            </Callout>
-          )}
-          {choice.passedOver > 0 && (
-            <span className="muted">
-              Passed over {plural(choice.passedOver, 'file')} whose ending is not that of a format.
-            </span>
-          )}
-          {!result && <Questions report={report} reading={reading} onChange={setReading} />}
-        </div>
-        <ReportLists
-          key={JSON.stringify([reading, result !== undefined])}
-          plan={upload.plan}
-          report={report}
-        />
-      </>
+      <Report
+        key={JSON.stringify([reading, result !== undefined])}
+        plan={upload.plan}
+        report={report}
+        isDone={result !== undefined}
+      >
+        {report.count === 0 && (
+          <Callout>
+            {report.duplicates > 0
+              ? 'Nothing here is new to this space.'
+              : 'This holds nothing to import. The remarks say why.'}
+          </Callout>
+        )}
+        {choice.passedOver > 0 && (
+          <span className="muted">
+            Passed over {plural(choice.passedOver, 'file')} whose ending is not that of a format.
+          </span>
+        )}
+        {!result && <Questions report={report} reading={reading} onChange={setReading} />}
+      </Report>
     );
   }
 

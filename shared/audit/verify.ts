@@ -38,6 +38,7 @@ function readSaved(text: string): Checkpoint {
   return saved as Checkpoint;
 }
 
+const NO_KEY = { outcome: 'signer-unconfirmed', headline: 'Intact, but signer unconfirmed' } as const;
 const UNCONFIRMED =
   'Anyone can make a key and sign with it. To confirm the signer, add the key and checkpoint that you saved earlier.';
 const OTHER_KEY =
@@ -67,12 +68,7 @@ function checkEvidence({ evidence, seal }: Bundle): void {
 
 /** What the auditor's saved checkpoint adds to a bundle that is sound in itself. */
 function against(saved: Checkpoint | undefined, { checkpoint, consistency }: Bundle['evidence']) {
-  if (!saved)
-    return {
-      outcome: 'signer-unconfirmed',
-      headline: 'Intact, but signer unconfirmed',
-      detail: UNCONFIRMED,
-    } as const;
+  if (!saved) return { ...NO_KEY, detail: UNCONFIRMED };
   const { size, at } = saved.statement;
   const proof = size === checkpoint.statement.size ? [] : consistency.find((one) => one.size === size)?.proof;
   if (saved.publicKey !== checkpoint.publicKey) {
@@ -123,13 +119,9 @@ const Statement = signed(z.looseObject({ type: z.string().regex(/^memdesk\.[a-z.
 /** A purge certificate, or a checkpoint on its own. */
 function verifyStatement(document: Signed<{ type: string }>, saved: Checkpoint | undefined): Verdict {
   check(isSigned(document), 'Its signature is wrong: it was changed after it was signed.');
-  const intact = `This statement (${document.statement.type}) is as it was signed.`;
-  if (!saved)
-    return {
-      outcome: 'signer-unconfirmed',
-      headline: 'Intact, but signer unconfirmed',
-      details: [intact, UNCONFIRMED],
-    };
+  const what = document.statement.type.slice('memdesk.'.length).replaceAll('-', ' ');
+  const intact = `This ${what} is as it was signed.`;
+  if (!saved) return { ...NO_KEY, details: [intact, UNCONFIRMED] };
   check(saved.publicKey === document.publicKey, OTHER_KEY);
   return {
     outcome: 'verified',

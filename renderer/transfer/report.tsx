@@ -1,4 +1,4 @@
-import { useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import {
   FORMAT_NAMES,
   type ImportFile,
@@ -9,12 +9,15 @@ import {
   listImportItems,
   listImportRemarks,
 } from '../../shared/api/transfer.ts';
+import { plural } from '../../shared/text.ts';
 import { usePaged } from '../data/index.ts';
 import {
   type Column,
   Empty,
   formatNumber,
   QueryState,
+  Stat,
+  Stats,
   Tabs,
   Tag,
   UserLine,
@@ -97,7 +100,39 @@ function List<Item extends object>({ label, list, columns, empty }: ListProps<It
 
 type Tab = 'items' | 'remarks' | 'files';
 
-export function ReportLists({ plan, report }: { plan: string; report: ImportReport }) {
+interface Props {
+  report: ImportReport;
+  isDone: boolean;
+}
+
+function Figures({ report, isDone, onShow }: Props & { onShow: (tab: Tab) => void }) {
+  const { memories, turns, sessions, duplicates, errors } = report;
+  const verb = isDone ? 'added' : 'to add';
+  return (
+    <Stats>
+      <Stat
+        onPress={() => onShow('items')}
+        value={memories}
+        label={`${memories === 1 ? 'memory' : 'memories'} ${verb}`}
+      />
+      <Stat
+        onPress={() => onShow('items')}
+        value={turns}
+        label={`${turns === 1 ? 'turn' : 'turns'} ${turns > 0 ? `in ${plural(sessions, 'session')}` : verb}`}
+      />
+      <Stat onPress={() => onShow('files')} value={duplicates} label="already here" />
+      <Stat
+        onPress={() => onShow('remarks')}
+        value={errors}
+        label="could not be read"
+        tone={errors > 0 ? 'danger' : undefined}
+      />
+    </Stats>
+  );
+}
+
+/** `children` stand between the figures and the lists. */
+export function Report({ plan, report, isDone, children }: Props & { plan: string; children: ReactNode }) {
   const [tab, setTab] = useState<Tab>(report.errors > 0 || report.count === 0 ? 'remarks' : 'items');
   const inputFor = (shown: Tab) => (tab === shown ? { id: plan } : undefined);
   const items = usePaged(listImportItems, inputFor('items'), { live: false });
@@ -110,12 +145,18 @@ export function ReportLists({ plan, report }: { plan: string; report: ImportRepo
     { value: 'files', label: 'Files', count: report.files.total },
   ] as const;
   return (
-    <Tabs label="What the files hold" options={options} value={tab} onChange={setTab}>
-      {tab === 'items' && <List label="New items" list={items} columns={ITEMS} empty="Nothing is new" />}
-      {tab === 'remarks' && (
-        <List label="Remarks" list={remarks} columns={REMARKS} empty="Every line was read" />
-      )}
-      {tab === 'files' && <List label="Files" list={files} columns={FILES} empty="No files" />}
-    </Tabs>
+    <>
+      <div className={styles.summary}>
+        <Figures report={report} isDone={isDone} onShow={setTab} />
+        {children}
+      </div>
+      <Tabs label="What the files hold" options={options} value={tab} onChange={setTab}>
+        {tab === 'items' && <List label="New items" list={items} columns={ITEMS} empty="Nothing is new" />}
+        {tab === 'remarks' && (
+          <List label="Remarks" list={remarks} columns={REMARKS} empty="Every line was read" />
+        )}
+        {tab === 'files' && <List label="Files" list={files} columns={FILES} empty="No files" />}
+      </Tabs>
+    </>
   );
 }
