@@ -79,12 +79,12 @@ export class Imports {
     if (past) past.state = state;
   }
 
-  /** The receipts by which an import created something that is still there. */
-  *created({ ranges }: Import): Generator<Entry & { id: string }> {
+  /** An import's receipts whose text is still there. */
+  *written({ ranges }: Import): Generator<Entry> {
     for (const [first, end] of ranges) {
       for (let seq = first; seq < end; seq++) {
         const entry = this.#index.entry(seq);
-        if (entry?.id !== undefined && entry.body === 'sealed') yield { ...entry, id: entry.id };
+        if (entry?.body === 'sealed') yield entry;
       }
     }
   }

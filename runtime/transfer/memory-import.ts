@@ -1,8 +1,8 @@
-import { setImmediate as breathe } from 'node:timers/promises';
 import { Problem } from '../../shared/problem.ts';
 import { readHeader } from '../../shared/procedure-header.ts';
 import type { Actor } from '../actors/actor.ts';
 import type { Core } from '../core/core.ts';
+import { Pace } from '../core/pace.ts';
 import { maskContent } from '../gate/mask-content.ts';
 import type { Transaction } from '../ledger/contract.ts';
 import { Decisions } from '../memories/decisions.ts';
@@ -12,8 +12,6 @@ import { Procedures } from '../procedures/procedures.ts';
 import { Imports } from './imports.ts';
 import { type Holdings, memoryKey } from './known.ts';
 import { error, type MemoryEntry, note, type Remark } from './read/entries.ts';
-
-const BREATHE_EVERY = 1000;
 
 async function asStored({ text, kind, path, subjects, occurredAt }: MemoryEntry) {
   return { ...(await maskContent({ text, path, subjects, occurredAt })).content, kind };
@@ -40,21 +38,21 @@ export class MemoryImport {
     const memories = new Set<string>();
     if (space === undefined) return { memories };
     const undone = this.#imports.list(space).filter(({ state }) => state === 'undone');
-    const takenBack = new Set(undone.flatMap((past) => [...this.#imports.created(past)].map(({ id }) => id)));
+    const takenBack = new Set(
+      undone.flatMap((past) => [...this.#imports.written(past)].map(({ seq }) => seq)),
+    );
     let hasMasks = false;
-    for (const [index, { id, kind, versions, archived, current }] of [
-      ...this.#memories.inSpace(space),
-    ].entries()) {
-      if (index % BREATHE_EVERY === 0) await breathe();
-      if ((archived || !current) && takenBack.has(id)) continue;
+    await new Pace().each([...this.#memories.inSpace(space)], ({ kind, versions, archived, current }) => {
+      if ((archived || !current) && takenBack.has(versions[0].seq)) return;
       // An agent's proposal that was never accepted must not keep a person's own copy out.
-      for (const { content } of versions.filter(
-        ({ state, trigger }) => state === 'accepted' || trigger === 'import',
-      )) {
+      const held = versions.filter(
+        ({ state, trigger, seq }) => state === 'accepted' || (trigger === 'import' && !takenBack.has(seq)),
+      );
+      for (const { content } of held) {
         memories.add(memoryKey({ ...content, kind }));
         hasMasks ||= [content.text, content.path, content.subjects].join().includes('[masked ');
       }
-    }
+    });
     return { memories, mask: hasMasks ? asStored : undefined };
   }
 

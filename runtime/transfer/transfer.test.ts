@@ -84,8 +84,11 @@ test("an exported skill's code comes back for review, as the next version if its
   expect(await listed('skills')).toMatchObject([{ waiting: false }]);
   expect((await bringIn('skills', files)).count).toBe(1);
 
-  await bringIn('rival', files);
+  const next = await bringIn('rival', files);
   expect(await listed('rival')).toMatchObject([{ version: 1, state: 'ready', waiting: true }]);
+  await owner.post(`/imports/${next.id}/undo`, {});
+  expect(await listed('rival')).toMatchObject([{ version: 1, state: 'ready', waiting: false }]);
+  expect((await bringIn('rival', files)).count).toBe(1);
 });
 
 test('a text whose secret was masked is still known the second time', async () => {

@@ -2,13 +2,12 @@ import type { OutputOf } from '../../shared/api/operation.ts';
 import type { undoImport } from '../../shared/api/transfer.ts';
 import { prefixOf } from '../../shared/ids.ts';
 import { forbidden, Problem } from '../../shared/problem.ts';
-import { memoryArchived, memoryRejected } from '../../shared/receipts/memories.ts';
+import { memoryArchived, memoryRejected, memoryWritten } from '../../shared/receipts/memories.ts';
 import { importUndone } from '../../shared/receipts/transfer.ts';
 import type { Core } from '../core/core.ts';
 import type { Caller } from '../core/handler.ts';
 import type { Transaction } from '../ledger/contract.ts';
 import { Memories } from '../memories/memories.ts';
-import { waiting } from '../memories/memory.ts';
 import { Purges } from '../purge/purges.ts';
 import { type Import, Imports } from './imports.ts';
 
@@ -32,9 +31,11 @@ export class Undo {
     const past = this.#imports.require(id);
     if (past.state === 'undone') throw new Problem(409, 'undone', 'This import was undone already.');
     const result = { erased: await this.#eraseSessions(caller, past), archived: 0, kept: 0 };
-    const memories = this.#idsOf(past, 'mem');
-    for (let start = 0; start < memories.length; start += BATCH) {
-      await caller.write((tx) => this.#archive(tx, memories.slice(start, start + BATCH), result));
+    const seqs = [...this.#imports.written(past)]
+      .filter(({ type }) => type === memoryWritten.type)
+      .map(({ seq }) => seq);
+    for (let start = 0; start < seqs.length; start += BATCH) {
+      await caller.write((tx) => this.#archive(tx, seqs.slice(start, start + BATCH), result));
     }
     await caller.write((tx) =>
       tx.append(importUndone, { target: id, space: past.space, trigger: 'rollback', data: {} }),
@@ -43,8 +44,8 @@ export class Undo {
   }
 
   #idsOf(past: Import, ...prefixes: string[]): string[] {
-    return [...this.#imports.created(past)]
-      .map(({ id }) => id)
+    return [...this.#imports.written(past)]
+      .flatMap(({ id }) => id ?? [])
       .filter((id) => prefixes.includes(prefixOf(id)));
   }
 
@@ -58,12 +59,13 @@ export class Undo {
     return turns - this.#idsOf(past, 'turn').length;
   }
 
-  #archive(tx: Transaction, ids: string[], result: Undone): void {
-    for (const memory of ids.flatMap((id) => this.#memories.get(id) ?? [])) {
+  #archive(tx: Transaction, seqs: number[], result: Undone): void {
+    for (const { memory, version } of seqs.flatMap((seq) => this.#memories.writtenBy(seq) ?? [])) {
       const about = { target: memory.id, space: memory.space, trigger: 'rollback' } as const;
-      if (waiting(memory)[0]?.version === 1) {
-        tx.append(memoryRejected, { ...about, data: { version: 1 } });
+      if (version.state === 'pending') {
+        tx.append(memoryRejected, { ...about, data: { version: version.version } });
         result.archived += 1;
+        continue;
       }
       if (memory.archived || !memory.current) continue;
       if (memory.current.version > 1) {
