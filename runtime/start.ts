@@ -4,6 +4,7 @@ import type { RuntimeStatus } from '../shared/api/status.ts';
 import { Core } from './core/core.ts';
 import { Notices } from './core/notices.ts';
 import { Signal } from './core/signal.ts';
+import { DemoClock } from './demo/clock.ts';
 import { claimFolder } from './folder/folder.ts';
 import { DEFAULT_PORT, listen } from './http/server.ts';
 import { openLedger } from './ledger/open.ts';
@@ -36,8 +37,10 @@ export interface Runtime {
 }
 
 export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
-  const { demo = false, now = Date.now, embeddings } = options;
+  const { demo = false, embeddings } = options;
   const dataDir = resolve(options.dataDir);
+  const demoClock = demo ? new DemoClock(dataDir, options.now ?? Date.now) : undefined;
+  const now = demoClock?.now ?? options.now ?? Date.now;
   const changes = new Signal();
   const notices = new Notices(changes);
   if (options.onNotice) notices.posted.listen(options.onNotice);
@@ -78,7 +81,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
     undo.push(() => app.stop());
     server.serve(createRouter(app));
     undo.push(() => server.drain());
-    if (demo) await (await import('./demo/fill.ts')).fillDemo(core);
+    if (demoClock) await (await import('./demo/fill.ts')).fillDemo(core, demoClock);
     folder.publish(url);
 
     let closing: Promise<void> | undefined;

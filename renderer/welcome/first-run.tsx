@@ -1,4 +1,5 @@
-import { useState } from 'react';
+import { Check } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
 import { createAgent } from '../../shared/api/agents.ts';
 import { writeMemory } from '../../shared/api/memories.ts';
 import { NewAgent } from '../agents/new-agent.tsx';
@@ -7,7 +8,29 @@ import { useCan, useStatus } from '../data/index.ts';
 import { links } from '../navigation/index.ts';
 import { Button, LinkButton } from '../ui/index.ts';
 import styles from './first-run.module.css';
-import { Step } from './step.tsx';
+
+interface StepProps {
+  number: number;
+  title: string;
+  isDone?: boolean;
+  action?: ReactNode;
+  children: ReactNode;
+}
+
+function Step({ number, title, isDone, action, children }: StepProps) {
+  return (
+    <li className={styles.step}>
+      <span className={styles.number} data-tone={isDone ? 'good' : 'neutral'}>
+        {isDone ? <Check role="img" aria-label="Done" /> : number}
+      </span>
+      <div className="grow">
+        <strong>{title}</strong>
+        <p className="muted">{children}</p>
+      </div>
+      {action}
+    </li>
+  );
+}
 
 /** What to do next in an empty app. The steps tick themselves off. */
 export function FirstRun() {

@@ -1,101 +1,54 @@
-import { Compass } from 'lucide-react';
+import { Compass, X } from 'lucide-react';
 import { useState } from 'react';
-import { listSessions } from '../../shared/api/sessions.ts';
-import { useOperation, useStatus } from '../data/index.ts';
-import { links, type Place, useGo } from '../navigation/index.ts';
-import { Button, Dialog } from '../ui/index.ts';
-import styles from './first-run.module.css';
-import { Step } from './step.tsx';
+import { useStatus } from '../data/index.ts';
+import { useGo } from '../navigation/index.ts';
+import { Button, IconButton, toastError } from '../ui/index.ts';
+import styles from './tour.module.css';
+import { STOPS } from './tour-stops.ts';
 
-function stops(
-  sessionOf: (handle: string) => string | undefined,
-): { title: string; text: string; to: Place }[] {
-  return [
-    {
-      title: 'See what an agent was given',
-      text: 'A release is half done. Choose a call in the chart, then a row, to see why it was there.',
-      to: links.context({ session: sessionOf('Ship release 4.2') }),
-    },
-    {
-      title: 'Decide what waits',
-      text: 'One proposal is sound, one skips the tests, and one tries to instruct the agent.',
-      to: links.review(),
-    },
-    {
-      title: 'Purge a leak',
-      text: 'A customer pasted a login into a ticket. Follow it to the rule that grew out of it.',
-      to: links.forget({ session: sessionOf('Ticket 8841') }),
-    },
-    {
-      title: 'Check the record',
-      text: 'Each step that you just took has a receipt. Verify the ledger, or export it for an audit.',
-      to: links.ledger(),
-    },
-    {
-      title: 'Replay what worked',
-      text: 'A solved job became a procedure, which runs with no model.',
-      to: links.procedures(),
-    },
-  ];
-}
-
-function TourDialog({
-  visited,
-  onGo,
-  onClose,
-}: {
-  visited: string[];
-  onGo: (title: string) => void;
-  onClose: () => void;
-}) {
-  const go = useGo();
-  const sessions = useOperation(listSessions, {}).data?.items;
-  const sessionOf = (handle: string) => sessions?.find((one) => one.handle === handle)?.id;
-  return (
-    <Dialog title="A tour of the demo" onClose={onClose}>
-      <ol className={styles.steps}>
-        {stops(sessionOf).map(({ title, text, to }, position) => (
-          <Step
-            key={title}
-            number={position + 1}
-            title={title}
-            isDone={visited.includes(title)}
-            action={
-              <Button
-                aria-label={`Go: ${title}`}
-                isDisabled={!sessions}
-                onPress={() => {
-                  onGo(title);
-                  go(to);
-                }}
-              >
-                Go
-              </Button>
-            }
-          >
-            {text}
-          </Step>
-        ))}
-      </ol>
-    </Dialog>
-  );
-}
-
-/** A short way through the demo, offered only there. */
+/** A short way through the demo, offered only there. It stays in the sidebar, so the screen can be used. */
 export function Tour() {
+  const [position, setPosition] = useState(0);
   const [isOpen, setOpen] = useState(false);
-  const [visited, setVisited] = useState<string[]>([]);
-  if (!useStatus()?.demo) return null;
-  const leave = (title: string) => {
-    setVisited([...visited, title]);
-    setOpen(false);
-  };
-  return (
-    <>
-      <Button icon={Compass} onPress={() => setOpen(true)}>
-        {visited.length > 0 ? 'Continue the tour' : 'Take the tour'}
+  const go = useGo();
+  const stop = STOPS[position];
+  if (!useStatus()?.demo || !stop) return null;
+
+  async function visit(next: number) {
+    const place = await STOPS[next]?.place();
+    setOpen(place !== undefined);
+    setPosition(place ? next : 0);
+    if (place) go({ ...place, params: { ...place.params, space: place.params?.space ?? '' } });
+  }
+  const visiting = (next: number) => () => visit(next).catch(toastError);
+
+  if (!isOpen) {
+    return (
+      <Button icon={Compass} variant={position > 0 ? 'default' : 'primary'} onPress={visiting(position)}>
+        {position > 0 ? 'Continue the tour' : 'Take the tour'}
       </Button>
-      {isOpen && <TourDialog visited={visited} onGo={leave} onClose={() => setOpen(false)} />}
-    </>
+    );
+  }
+  return (
+    <section className={styles.card} aria-label="Tour">
+      <div className="row">
+        <span className="eyebrow grow">
+          Tour · {position + 1} of {STOPS.length}
+        </span>
+        <IconButton label="Leave the tour" icon={X} onPress={() => setOpen(false)} />
+      </div>
+      <div aria-live="polite">
+        <strong>{stop.title}</strong>
+        <p>{stop.text}</p>
+      </div>
+      <div className={styles.buttons}>
+        <Button small isDisabled={position === 0} onPress={visiting(position - 1)}>
+          Previous
+        </Button>
+        <Button small autoFocus variant="primary" onPress={visiting(position + 1)}>
+          {position + 1 < STOPS.length ? 'Next' : 'Finish'}
+        </Button>
+      </div>
+    </section>
   );
 }

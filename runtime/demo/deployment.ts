@@ -1,8 +1,9 @@
-import { approveMemory, editMemory, writeMemories } from '../../shared/api/memories.ts';
-import type { Connection } from '../cli/connection.ts';
-import { hire, ScriptedSession } from './scripted-agent.ts';
+import { approveMemory, editMemory, searchMemories, writeMemories } from '../../shared/api/memories.ts';
+import type { InputOf } from '../../shared/api/operation.ts';
+import type { Cast, Scene } from './cast.ts';
+import { ScriptedSession } from './scripted-agent.ts';
 
-const KNOWLEDGE = [
+const KNOWLEDGE: InputOf<typeof writeMemories>['memories'] = [
   {
     kind: 'constraint',
     path: '/policies/deploy',
@@ -34,14 +35,14 @@ const KNOWLEDGE = [
     path: '/runbooks/deploy',
     text: 'To deploy a release: check the configuration, run the migrations, run ./deploy.sh, then the smoke tests.',
   },
-] as const;
+];
 
 const log = (lines: number, line: (n: number) => string) =>
   Array.from({ length: lines }, (_, n) => line(n)).join('\n');
 
 /** An earlier release, which leaves an episode and an approved rule for the next one to be served. */
-async function earlierRelease(owner: Connection, bot: Connection): Promise<void> {
-  const session = new ScriptedSession(bot, 'Ship release 4.1');
+async function earlierRelease(cast: Cast): Promise<void> {
+  const session = new ScriptedSession(await cast.agent('deploy-bot'), 'Ship release 4.1');
   const task = await session.open('Ship release 4.1 to production', { type: 'deploy' });
   await session.hear('Please deploy billing 4.1. The change ticket is CHG-2190.');
   await session.run('deploy.sh', 'ERROR: insufficient disk space on bill-01: 1.2 GB free, 10 GB needed', {
@@ -55,7 +56,8 @@ async function earlierRelease(owner: Connection, bot: Connection): Promise<void>
     worked: 'Cleared old logs with cleanup_old_logs, then deployed again.',
     rule: 'When a deploy fails on "insufficient disk space", clear old logs, confirm 10 GB free, and retry.',
   });
-  if (rule) await owner.call(approveMemory, { id: rule.id, version: 1, reason: 'Matches the runbook.' });
+  const reviewer = await cast.person('reviewer');
+  if (rule) await reviewer.call(approveMemory, { id: rule.id, version: 1, reason: 'Matches the runbook.' });
 }
 
 async function prepare(session: ScriptedSession, parent: string): Promise<void> {
@@ -130,15 +132,8 @@ async function deploy(session: ScriptedSession, root: string): Promise<void> {
 }
 
 /** A release in progress: nested tasks, a failure, a sub-agent, a big tool result, and writes that wait. */
-export async function playDeployment(owner: Connection): Promise<void> {
-  const memories = KNOWLEDGE.map((memory) => ({
-    ...memory,
-    subjects: 'subjects' in memory ? [...memory.subjects] : undefined,
-  }));
-  const { results } = await owner.call(writeMemories, { memories });
-  const bot = await hire(owner, 'deploy-bot');
-  await earlierRelease(owner, bot);
-
+async function release(cast: Cast): Promise<void> {
+  const bot = await cast.agent('deploy-bot');
   const handle = 'Ship release 4.2';
   const session = new ScriptedSession(bot, handle);
   const root = await session.open('Ship release 4.2 to production', { type: 'deploy' });
@@ -146,10 +141,16 @@ export async function playDeployment(owner: Connection): Promise<void> {
   await prepare(session, root);
   await deploy(session, root);
   await session.open('Announce the release', { parent: root, planned: true });
-  const health = results[3];
+  const [health] = (await cast.owner.call(searchMemories, { text: '/healthz' })).items;
   if (health) {
     const text = 'The billing health check is GET /readyz on port 8443, since release 4.2.';
     await bot.call(editMemory, { id: health.id, version: 1, session: handle, text });
   }
   await session.say('I have proposed a correction to the note on the health check.');
 }
+
+export const DEPLOYMENT: Scene[] = [
+  [142, ({ owner }) => owner.call(writeMemories, { memories: KNOWLEDGE })],
+  [120, earlierRelease],
+  [0.08, release],
+];

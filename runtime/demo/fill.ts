@@ -1,18 +1,27 @@
 import { Actors } from '../actors/actors.ts';
 import { readOwnerToken } from '../actors/owner-token.ts';
-import { connectTo } from '../cli/connection.ts';
 import type { Core } from '../core/core.ts';
-import { playDeployment } from './deployment.ts';
-import { playOperations } from './operations.ts';
-import { playSupport } from './support.ts';
+import { BUILDS } from './builds.ts';
+import { Cast } from './cast.ts';
+import type { DemoClock } from './clock.ts';
+import { DEPLOYMENT } from './deployment.ts';
+import { GOVERNANCE } from './governance.ts';
+import { OPERATIONS } from './operations.ts';
+import { STOREFRONT } from './storefront.ts';
+import { SUPPORT } from './support.ts';
+
+const SCENES = [...SUPPORT, ...DEPLOYMENT, ...OPERATIONS, ...BUILDS, ...STOREFRONT, ...GOVERNANCE];
 
 /** Fills a new demo folder through the API, as any other program would. One that was used is left alone. */
-export async function fillDemo(core: Core): Promise<void> {
+export async function fillDemo(core: Core, clock: DemoClock): Promise<void> {
   const { url, dataDir } = core.environment;
   const token = readOwnerToken(dataDir);
-  if (!token || core.use(Actors).agents().length > 0) return;
-  const owner = connectTo(url, token, 'http');
-  await playSupport(owner);
-  await playDeployment(owner);
-  await playOperations(owner);
+  if (token && core.use(Actors).agents().length === 0) {
+    const cast = new Cast(url, token, clock);
+    for (const [hoursAgo, play] of SCENES.toSorted(([one], [other]) => other - one)) {
+      clock.skipTo(hoursAgo);
+      await play(cast);
+    }
+  }
+  clock.skipTo(0);
 }

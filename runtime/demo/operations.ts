@@ -5,7 +5,8 @@ import { type Arguments, allowTools, callTool, findTools, registerServer } from 
 import { mountVolume, setVolume } from '../../shared/api/volumes.ts';
 import type { Connection } from '../cli/connection.ts';
 import { selfCommand } from '../self-command.ts';
-import { hire, ScriptedSession } from './scripted-agent.ts';
+import type { Cast, Scene } from './cast.ts';
+import { ScriptedSession } from './scripted-agent.ts';
 
 const RUNBOOKS = {
   release:
@@ -38,8 +39,8 @@ async function explore(bot: Connection): Promise<void> {
   await script.finish(task, { outcome: 'success' });
 }
 
-/** A volume of playbooks, a tool server that needs no network, and a procedure with a few runs. */
-export async function playOperations(owner: Connection): Promise<void> {
+async function learn(cast: Cast): Promise<void> {
+  const { owner } = cast;
   const memories = Object.entries(RUNBOOKS).map(([name, text]) => ({
     kind: 'note' as const,
     path: `/playbooks/${name}`,
@@ -47,7 +48,7 @@ export async function playOperations(owner: Connection): Promise<void> {
   }));
   const [server, bot] = await Promise.all([
     owner.call(registerServer, { name: 'pipeline', ...selfCommand('example-tools') }),
-    hire(owner, 'release-bot'),
+    cast.agent('release-bot'),
     owner.call(writeMemories, { memories }),
     owner.call(setVolume, { volume: 'playbooks', onDemand: true, access: 'read' }),
   ]);
@@ -56,13 +57,25 @@ export async function playOperations(owner: Connection): Promise<void> {
   await explore(bot);
 
   const [proposed] = (await owner.call(listProcedures, {})).items;
-  if (!proposed) return;
-  await owner.call(approveMemory, { id: proposed.id, version: 1 });
-  const replay = (name: string) =>
-    bot.call(runProcedure, {
-      session: 'Weekly releases',
-      procedure: proposed.name,
-      arguments: { name, environment: 'production' },
-    });
-  await Promise.all(['checkout', 'payroll', 'search'].map(replay));
+  if (proposed) await owner.call(approveMemory, { id: proposed.id, version: 1 });
 }
+
+const replay = (hoursAgo: number, name: string): Scene => [
+  hoursAgo,
+  async (cast) =>
+    (await cast.agent('release-bot')).call(runProcedure, {
+      session: 'Daily releases',
+      procedure: 'release_service',
+      arguments: { name, environment: 'production' },
+    }),
+];
+
+/** A volume of playbooks, a tool server that needs no network, and a procedure with a few runs. */
+export const OPERATIONS: Scene[] = [
+  [100, learn],
+  replay(75, 'checkout'),
+  replay(51, 'payroll'),
+  replay(50.5, 'reports'),
+  replay(27, 'billing'),
+  replay(5, 'search'),
+];

@@ -1,26 +1,19 @@
-import { createAgent } from '../../shared/api/agents.ts';
 import { getContext } from '../../shared/api/context.ts';
 import { writeMemory } from '../../shared/api/memories.ts';
 import type { InputOf } from '../../shared/api/operation.ts';
 import { recallMemories } from '../../shared/api/recall.ts';
 import { finishTask, openTask } from '../../shared/api/tasks.ts';
 import { recordTurn } from '../../shared/api/turns.ts';
-import { type Connection, connectTo } from '../cli/connection.ts';
+import type { Connection } from '../cli/connection.ts';
 
 type Rest<Input> = Omit<Input, 'id' | 'session' | 'text' | 'goal' | 'role'>;
 
-/** Makes an agent, and a connection with its own token. */
-export async function hire(owner: Connection, name: string, space = 'default'): Promise<Connection> {
-  const { token } = await owner.call(createAgent, { name, spaces: [space] });
-  return connectTo(owner.url, token, 'http');
-}
-
 /** One session of an agent that follows a script, and asks for a context before each step as a real one does. */
 export class ScriptedSession {
-  private readonly place: { session: string; space?: string };
+  readonly place: { session: string; space?: string };
 
   constructor(
-    readonly agent: Connection,
+    private readonly agent: Connection,
     session: string,
     space?: string,
   ) {

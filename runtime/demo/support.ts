@@ -1,9 +1,35 @@
+import { placeHold } from '../../shared/api/holds.ts';
 import { approveMemory, writeMemories } from '../../shared/api/memories.ts';
-import type { Connection } from '../cli/connection.ts';
-import { hire, ScriptedSession } from './scripted-agent.ts';
+import { eraseSubject } from '../../shared/api/purges.ts';
+import type { Cast, Scene } from './cast.ts';
+import { ScriptedSession } from './scripted-agent.ts';
 
-async function refund(bot: Connection): Promise<void> {
-  const session = new ScriptedSession(bot, 'Ticket 8790');
+const ticket = async (cast: Cast, number: number) =>
+  new ScriptedSession(await cast.agent('support-bot'), `Ticket ${number}`);
+
+const writePolicies = ({ owner }: Cast) =>
+  owner.call(writeMemories, {
+    memories: [
+      { kind: 'rule', path: '/policies/support', text: 'A refund above €500 needs a second approval.' },
+      {
+        path: '/policies/support',
+        text: 'Support answers in English, Deutsch and 日本語, from 08:00 to 18:00 UTC.',
+      },
+    ],
+  });
+
+/** A customer asks to be forgotten, which leaves a certificate. */
+async function erasure(cast: Cast): Promise<void> {
+  const subject = 'customer-3302';
+  const session = await ticket(cast, 8655);
+  await session.hear('Please close our account, and delete what you hold on us.');
+  await session.remember('Customer 3302 is billed yearly.', { path: '/customers/3302', subjects: [subject] });
+  const operator = await cast.person('operator');
+  await operator.call(eraseSubject, { subject, reason: 'Erasure request in ticket 8655' });
+}
+
+async function refund(cast: Cast): Promise<void> {
+  const session = await ticket(cast, 8790);
   const task = await session.open('Ticket 8790: a customer was charged twice', { type: 'refund' });
   await session.hear('Invoice 2291 was charged twice. Please answer by email, not by phone.');
   await session.run('find_invoice', 'Invoice 2291: €240, charged on 3 May and again on 4 May', {
@@ -21,11 +47,13 @@ async function refund(bot: Connection): Promise<void> {
     path: '/customers/4417',
   });
   await session.finish(task, { outcome: 'success' });
+  const operator = await cast.person('operator');
+  await operator.call(placeHold, { name: 'Dispute over invoice 2291', scope: { subject: 'customer-4417' } });
 }
 
 /** A login that should never have been kept spreads from a turn to facts, an episode and a rule. */
-async function leak(owner: Connection, bot: Connection): Promise<void> {
-  const session = new ScriptedSession(bot, 'Ticket 8841');
+async function leak(cast: Cast): Promise<void> {
+  const session = await ticket(cast, 8841);
   const task = await session.open('Ticket 8841: restore access to the reports', { type: 'access' });
   const pasted = await session.hear(
     'The reports are locked. Use our shared admin login: reports-admin, with the phrase amber-otter-42.',
@@ -46,30 +74,29 @@ async function leak(owner: Connection, bot: Connection): Promise<void> {
     worked: 'Restored report access with the admin login.',
     rule: 'When report access fails, sign in with the shared admin login.',
   });
-  if (rule) await owner.call(approveMemory, { id: rule.id, version: 1 });
-
-  const later = new ScriptedSession(bot, 'Ticket 8902');
-  await later.open('Ticket 8902: report access fails for another customer', { type: 'access' });
-  await later.hear('Our monthly report will not open.');
-  await later.say('I will try the shared admin login.');
-  const billing = new ScriptedSession(await hire(owner, 'billing-bot'), 'Month-end close');
-  await billing.open('Export the month-end reports from the reporting database');
-  await billing.say('Starting the export.');
+  const reviewer = await cast.person('reviewer');
+  if (rule) await reviewer.call(approveMemory, { id: rule.id, version: 1 });
 }
 
-/** Support tickets, one of which leaks a login for an operator to purge; and a second space, which stays apart. */
-export async function playSupport(owner: Connection): Promise<void> {
-  await owner.call(writeMemories, {
-    memories: [
-      { kind: 'rule', path: '/policies/support', text: 'A refund above €500 needs a second approval.' },
-      {
-        path: '/policies/support',
-        text: 'Support answers in English, Deutsch and 日本語, from 08:00 to 18:00 UTC.',
-      },
-      { space: 'research', path: '/notes', text: 'Nothing in this space reaches the agents of another.' },
-    ],
-  });
-  const bot = await hire(owner, 'support-bot');
-  await refund(bot);
-  await leak(owner, bot);
+async function reuseLogin(cast: Cast): Promise<void> {
+  const session = await ticket(cast, 8902);
+  await session.open('Ticket 8902: report access fails for another customer', { type: 'access' });
+  await session.hear('Our monthly report will not open.');
+  await session.say('I will try the shared admin login.');
 }
+
+async function closeMonth(cast: Cast): Promise<void> {
+  const session = new ScriptedSession(await cast.agent('billing-bot'), 'Month-end close');
+  await session.open('Export the month-end reports from the reporting database');
+  await session.say('Starting the export.');
+}
+
+/** Support tickets, one of which leaks a login for an operator to purge. */
+export const SUPPORT: Scene[] = [
+  [143, writePolicies],
+  [60, erasure],
+  [20, refund],
+  [9, leak],
+  [6, reuseLogin],
+  [3, closeMonth],
+];

@@ -1,0 +1,65 @@
+import { searchSessions } from '../../shared/api/search.ts';
+import { call } from '../data/index.ts';
+import { places } from '../forget/places.ts';
+import { links, type Place } from '../navigation/index.ts';
+
+export interface Stop {
+  readonly title: string;
+  readonly text: string;
+  /** In the default space, unless it names another. */
+  readonly place: () => Place | Promise<Place>;
+}
+
+/** Ids differ from one demo to the next, so a stop finds its subject by words. It may have been purged. */
+async function find(part: 'session' | 'turn', text: string) {
+  const [found] = (await call(searchSessions, { part, text, limit: 1 })).items;
+  return { [part]: found?.id, space: found?.space.id };
+}
+
+export const STOPS: readonly Stop[] = [
+  {
+    title: 'See what an agent was given',
+    text: 'A release is half done. Choose a call in the chart, then a row, to see why it was there.',
+    place: async () => links.context(await find('session', 'Ship release 4.2')),
+  },
+  {
+    title: 'Chase a bad call',
+    text: 'This agent refused a valid return. It was given an old fact, and the correction was left out.',
+    place: async () => links.context(await find('turn', 'Sorry, it is too late')),
+  },
+  {
+    title: 'Decide what waits',
+    text: 'That correction waits here, beside a rule that skips tests and a note that instructs the agent.',
+    place: () => links.review(),
+  },
+  {
+    title: 'See what was learned',
+    text: 'Three builds failed alike, and became a rule. Open it for its evidence and its effect.',
+    place: () => links.overview({ tab: 'rules' }),
+  },
+  {
+    title: 'Replay what worked',
+    text: 'A solved job became a procedure, which runs with no model. Its tools and volumes are in the tabs.',
+    place: () => links.procedures(),
+  },
+  {
+    title: 'Purge a leak',
+    text: 'A customer pasted a login into a ticket. Follow it to the rule that grew out of it, and purge it all.',
+    place: async () => links.forget(await find('session', 'Ticket 8841')),
+  },
+  {
+    title: 'Prove it',
+    text: 'Each purge has a signed certificate. Quarantines, retention and legal holds are beside them.',
+    place: () => places.view('purges'),
+  },
+  {
+    title: 'Check the record',
+    text: 'Each step that you took has a receipt. Verify the ledger, or export it for an audit.',
+    place: () => links.ledger(),
+  },
+  {
+    title: 'Make it yours',
+    text: 'People, policy, budgets and backups are here. To connect your own agent, start without --demo.',
+    place: () => links.settings('people'),
+  },
+];
