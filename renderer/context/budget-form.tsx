@@ -9,7 +9,7 @@ import {
   setBudget,
 } from '../../shared/api/budgets.ts';
 import { Tier } from '../../shared/vocabulary.ts';
-import { useAction, useCan, useOperation } from '../data/index.ts';
+import { call, useAction, useCan, useOperation } from '../data/index.ts';
 import {
   Button,
   Callout,
@@ -63,7 +63,7 @@ function Form({ id, forAgent, view }: FormProps & { view: BudgetView }) {
     event.preventDefault();
     if (!(await save.run({ id, ...choices }))) return;
     setDraft(undefined);
-    toast('Budgets saved.');
+    toast('Budgets saved.', { undo: () => call(setBudget, { id, ...view.chosen }) });
   }
 
   return (

@@ -1,7 +1,9 @@
 import type { CallView } from '../../shared/api/context.ts';
 import type { SessionView } from '../../shared/api/sessions.ts';
+import { listTurns } from '../../shared/api/turns.ts';
 import { seqOf } from '../../shared/ids.ts';
-import { plural } from '../../shared/text.ts';
+import { excerpt, plural } from '../../shared/text.ts';
+import { useOperation } from '../data/index.ts';
 import { ReceiptLink } from '../memories/versions.tsx';
 import { Link, links, Ref } from '../navigation/index.ts';
 import {
@@ -18,22 +20,56 @@ import {
   UserText,
 } from '../ui/index.ts';
 import { CompactButton } from './compact.tsx';
+import styles from './context.module.css';
 import { RewindAndBranch } from './rewind.tsx';
 import { choosing } from './selection.ts';
+import { budgetsOf } from './why.tsx';
 
-function CallFacts({ call }: { call: CallView }) {
+const MOST_TURNS = 5;
+
+/** What the agent made of the call: the turns between it and the `next`. */
+function WhatFollowed({ call, next }: { call: CallView; next?: string }) {
+  const asked = call.session ? { id: call.session, at: next, limit: MOST_TURNS } : undefined;
+  const turns = useOperation(listTurns, asked).data?.items.filter(({ receipt }) => receipt > seqOf(call.id));
+  if (!turns?.length) return null;
+  return (
+    <Section title="What came next">
+      <ul className={styles.list}>
+        {turns.toReversed().map((turn) => (
+          <li key={turn.id}>
+            <Link to={{ params: { ...choosing(turn.id), call: undefined } }}>
+              <UserText
+                text={
+                  turn.withheld === 'purged'
+                    ? '(purged)'
+                    : excerpt(`${turn.tool ?? turn.role}: ${turn.text}`, 140)
+                }
+              />
+            </Link>
+          </li>
+        ))}
+      </ul>
+    </Section>
+  );
+}
+
+function CallFacts({ call, next }: { call: CallView; next?: string }) {
   const { detail, tokens, usage, compaction, query, session } = call;
   const reused = detail && Math.min(detail.prefix.reused, detail.prefix.tokens);
   return (
     <>
       <div className="stack">
-        {detail && <Meter label="Budget" value={tokens} max={detail.budget} />}
+        {detail && (
+          <Link to={budgetsOf(call)} className={styles.budget}>
+            <Meter label="Budget" value={tokens} max={detail.budget} />
+          </Link>
+        )}
         <Facts>
           <Fact label="Query">
             {query ? (
               <UserText text={query} limit={400} />
             ) : (
-              detail && <span className="muted">None; the goal and last turns, if any</span>
+              detail && <span className="muted">None, so the goal and last turns stood in</span>
             )}
           </Fact>
           <Fact label="Tokens">
@@ -47,13 +83,14 @@ function CallFacts({ call }: { call: CallView }) {
           <Fact label="Before it">
             {compaction && (
               <Link to={{ params: choosing(compaction.summary) }}>
-                {compaction.routine ? 'older turns were folded' : 'a compaction'}
+                {compaction.routine ? 'a routine fold' : 'a summary'}
               </Link>
             )}
           </Fact>
         </Facts>
         {session && <RewindAndBranch point={call.id} session={session} />}
       </div>
+      <WhatFollowed call={call} next={next} />
       {detail && (
         <Section title="Prompt cache">
           <Facts>
@@ -71,8 +108,11 @@ function CallFacts({ call }: { call: CallView }) {
           <Fact label="Given to">
             <Ref id={call.agent.id}>{call.agent.name}</Ref>
           </Fact>
+          <Fact label="Id">
+            <code>{call.id}</code>
+          </Fact>
           <Fact label="When">
-            <Time at={call.at} format="second" />
+            <Time at={call.at} format="second" withUtc />
           </Fact>
         </Facts>
       </Section>
@@ -81,10 +121,11 @@ function CallFacts({ call }: { call: CallView }) {
 }
 
 function SessionFacts({ session }: { session: SessionView }) {
-  const { id, handle, agent, branchOf, turns, calls, openedAt } = session;
+  const { id, goal, handle, agent, branchOf, turns, calls, openedAt } = session;
   return (
     <Section title="Session">
       <Facts>
+        <Fact label="Goal">{goal && <UserText text={goal} />}</Fact>
         <Fact label="Handle">
           <UserText text={handle} />
         </Fact>
@@ -107,12 +148,12 @@ function SessionFacts({ session }: { session: SessionView }) {
 }
 
 /** What the detail pane shows while no item is chosen. */
-export function CallPane({ call, session }: { call?: CallView; session?: SessionView }) {
+export function CallPane({ call, next, session }: { call?: CallView; next?: string; session?: SessionView }) {
   return (
     <aside className="fill" aria-label="Call">
       {call && <PaneHeader title={`Call ${call.number} · ${call.via}`} />}
       <Scroll label="Call details">
-        {call && <CallFacts call={call} />}
+        {call && <CallFacts call={call} next={next} />}
         {session && <SessionFacts session={session} />}
       </Scroll>
     </aside>

@@ -12,6 +12,7 @@ import {
 import { ADVISE_AT } from '../../shared/api/budgets.ts';
 import type { CallRow, TierTokens } from '../../shared/api/context.ts';
 import { Tier } from '../../shared/vocabulary.ts';
+import type { How } from '../navigation/index.ts';
 import {
   capitalize,
   chartTheme,
@@ -26,6 +27,7 @@ import styles from './context.module.css';
 export interface Point extends Partial<TierTokens> {
   readonly id: string;
   readonly title: string;
+  readonly at?: string;
   /** The rest of the reported window. */
   readonly reserved?: number;
   readonly compaction?: CallRow['compaction'];
@@ -33,9 +35,10 @@ export interface Point extends Partial<TierTokens> {
 
 export const NOT_OURS = 'Not from memdesk';
 
-export const pointOf = ({ id, number, via, tiers, tokens, usage, compaction }: CallRow): Point => ({
+export const pointOf = ({ id, number, via, at, tiers, tokens, usage, compaction }: CallRow): Point => ({
   id,
   title: `Call ${number} · ${via}`,
+  at,
   ...tiers,
   reserved: usage && Math.max(0, usage.tokens - tokens),
   compaction,
@@ -44,31 +47,25 @@ export const pointOf = ({ id, number, via, tiers, tokens, usage, compaction }: C
 const SERIES = [...Tier.options, 'reserved'] as const;
 /** A short session keeps to the left, with room to grow, rather than spreading out. */
 const LEAST_SLOTS = 30;
-/** A label needs about this share of the chart's width to itself. */
-const LABEL_SHARE = 0.11;
 
-const totalOf = (point: Point) => SERIES.reduce((sum, tier) => sum + (point[tier] ?? 0), 0);
+export const totalOf = (point: Point) => SERIES.reduce((sum, tier) => sum + (point[tier] ?? 0), 0);
 
-/** The mark under each bar that follows a compaction. A label is left off where it would cover another's mark. */
-function marksOf(points: readonly Point[]): string[] {
-  const reach = Math.ceil(points.length * LABEL_SHARE);
-  const isAskedFor = ({ compaction }: Point) => compaction?.routine === false;
-  let free = 0;
-  return points.map((point, position) => {
-    if (!point.compaction || position < free) return '';
-    if (!isAskedFor(point)) return '△';
-    if (points.slice(position + 1, position + reach).some(isAskedFor)) return '▲';
-    free = position + reach;
-    return '▲ compacted';
-  });
-}
+export const MARKS = {
+  asked: { sign: '▲', words: 'after a summary' },
+  routine: { sign: '△', words: 'after a routine fold' },
+};
 
-interface ChartProps {
+export const markOf = ({ compaction }: Pick<Point, 'compaction'> = {}) =>
+  compaction && MARKS[compaction.routine ? 'routine' : 'asked'];
+
+export interface ChartProps {
   points: readonly Point[];
   chosen?: string;
   budget?: number;
   window?: number;
-  onChoose: (id: string) => void;
+  onChoose: (id: string, how?: How) => void;
+  /** A click on a segment of the bar that is chosen already. */
+  onTier?: (tier: Tier) => void;
 }
 
 /** The line that the bars come near, if there is one: a line far above would flatten them. */
@@ -81,50 +78,44 @@ function limitOf({ points, budget, window }: ChartProps) {
 }
 
 export function Chart(props: ChartProps) {
-  const { points, chosen, onChoose } = props;
+  const { points, chosen, onChoose, onTier } = props;
   const blanks = Array.from({ length: Math.max(0, LEAST_SLOTS - points.length) }, (_, slot) => ({
     id: `blank-${slot}`,
     title: '',
   }));
   const data: Point[] = [...points, ...blanks];
-  const marks = marksOf(data);
   const limit = limitOf(props);
 
   const mark = ({ x, y, index }: { x: string | number; y: string | number; index: number }) => (
-    <text
-      x={Number(x) - 5}
-      y={Number(y) + 8}
-      fontSize={marks[index] === '△' ? 9 : 11}
-      fill="var(--text-muted)"
-    >
-      {marks[index]}
+    <text x={x} y={Number(y) + 6} textAnchor="middle" fontSize={9} fill="var(--text-muted)">
+      {markOf(data[index])?.sign}
     </text>
   );
 
   function titleOf(id: unknown): string {
-    const { title = '', compaction } = data.find((point) => point.id === id) ?? {};
-    return compaction
-      ? `${title} · after ${compaction.routine ? 'older turns were folded' : 'a compaction'}`
-      : title;
+    const point = data.find((one) => one.id === id);
+    return [point?.title, markOf(point)?.words].filter(Boolean).join(' · ');
   }
 
   return (
-    <div className={`chart ${styles.chart}`} role="img" aria-label="Tokens per tier over calls">
+    <div className={styles.chart} role="img" aria-label="Tokens per tier over calls">
       <ResponsiveContainer>
         <BarChart
           data={data}
           barCategoryGap="9%"
           accessibilityLayer={false}
-          margin={{ top: 16, right: 0, bottom: 0, left: 0 }}
+          margin={{ top: 8, right: 0, bottom: 0, left: 0 }}
           onClick={({ activeLabel }) =>
-            points.some(({ id }) => id === activeLabel) && onChoose(String(activeLabel))
+            activeLabel !== chosen &&
+            points.some(({ id }) => id === activeLabel) &&
+            onChoose(String(activeLabel))
           }
         >
           <XAxis
             {...chartTheme.axis}
             dataKey="id"
             interval={0}
-            height={22}
+            height={18}
             tick={mark}
             axisLine={{ stroke: 'var(--border)' }}
           />
@@ -159,13 +150,23 @@ export function Chart(props: ChartProps) {
               stackId="tokens"
               name={tier === 'reserved' ? NOT_OURS : capitalize(tier)}
               fill={tierColor(tier)}
+              onClick={({ payload }) => payload.id === chosen && tier !== 'reserved' && onTier?.(tier)}
             >
               {data.map(({ id }) => (
                 <Cell key={id} fillOpacity={id === chosen || chosen === undefined ? 1 : 0.42} />
               ))}
             </Bar>
           ))}
-          {chosen && <ReferenceArea x1={chosen} x2={chosen} fill="none" stroke="var(--text)" radius={3} />}
+          {chosen && (
+            <ReferenceArea
+              x1={chosen}
+              x2={chosen}
+              fill="none"
+              pointerEvents="none"
+              stroke="var(--text)"
+              radius={3}
+            />
+          )}
         </BarChart>
       </ResponsiveContainer>
     </div>

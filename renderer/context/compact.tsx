@@ -1,8 +1,9 @@
 import { useState } from 'react';
-import { compact } from '../../shared/api/summaries.ts';
-import { useAction, useCan } from '../data/index.ts';
+import { compact, rollBackSummary } from '../../shared/api/summaries.ts';
+import { plural } from '../../shared/text.ts';
+import { call, useAction, useCan } from '../data/index.ts';
 import { useRouteParams } from '../navigation/index.ts';
-import { Button, FormDialog, TextField } from '../ui/index.ts';
+import { Button, FormDialog, TextField, toast } from '../ui/index.ts';
 import { choosing } from './selection.ts';
 
 interface CompactProps {
@@ -20,6 +21,9 @@ function CompactDialog({ session, task, onClose }: CompactProps & { onClose: () 
     if (!summary) return;
     onClose();
     setParams(choosing(summary.id));
+    toast(`Compacted ${plural(summary.turns, 'turn')}.`, {
+      undo: () => call(rollBackSummary, { id: summary.id, session }),
+    });
   }
   return (
     <FormDialog title="Compact now" submitLabel="Compact" action={action} onSubmit={submit} onClose={onClose}>

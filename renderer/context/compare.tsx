@@ -3,9 +3,10 @@ import { plural } from '../../shared/text.ts';
 import { Tier } from '../../shared/vocabulary.ts';
 import { useOperation } from '../data/index.ts';
 import { useRouteParams } from '../navigation/index.ts';
-import { Dialog, Empty, formatTime, QueryState, Select, TierLabel } from '../ui/index.ts';
+import { Dialog, Empty, formatTime, openOnClick, QueryState, Select, TierLabel } from '../ui/index.ts';
 import styles from './context.module.css';
 import { GivenList, type Row, rowOf } from './given-list.tsx';
+import { choosing } from './selection.ts';
 import { signed } from './words.ts';
 
 const group = (heading: string, items: readonly GivenItem[]): Row[] =>
@@ -24,21 +25,24 @@ interface CompareProps {
   call: CallView;
   other: string;
   rows: readonly CallRow[];
-  onClose: () => void;
 }
 
-export function Compare({ call, other, rows, onClose }: CompareProps) {
+export function Compare({ call, other, rows }: CompareProps) {
   const [, setParams] = useRouteParams();
   const query = useOperation(compareCalls, { id: call.id, with: other }, { keepPrevious: true });
   const options = rows
     .filter(({ id }) => id !== call.id)
     .map(({ id, number, via, at }) => ({
       value: id,
-      label: `Call ${number} · ${via} · ${formatTime(at, 'clock')}`,
+      label: `Call ${number} · ${via} · ${formatTime(at, 'second')}`,
     }))
     .reverse();
   return (
-    <Dialog wide title={`What changed in call ${call.number}`} onClose={onClose}>
+    <Dialog
+      wide
+      title={`What changed in call ${call.number}`}
+      onClose={() => setParams({ with: undefined }, { replace: true })}
+    >
       <Select
         label="Compared with"
         width={280}
@@ -53,6 +57,14 @@ export function Compare({ call, other, rows, onClose }: CompareProps) {
             ...group('Evicted', evicted),
             ...group('Changed', changed),
           ];
+          // What was evicted is explained by the call that held it.
+          const open = ({ id = '', key }: Row) =>
+            setParams({
+              ...choosing(id),
+              item: key,
+              with: undefined,
+              call: evicted.some((item) => rowOf(item).key === key) ? other : call.id,
+            });
           return (
             <>
               <div className="row wrap">
@@ -68,7 +80,7 @@ export function Compare({ call, other, rows, onClose }: CompareProps) {
               </div>
               <div className={styles.results}>
                 {changes.length > 0 ? (
-                  <GivenList label="Changes" rows={changes} />
+                  <GivenList label="Changes" rows={changes} {...openOnClick(open)} />
                 ) : (
                   <Empty title="The two calls were given the same" />
                 )}

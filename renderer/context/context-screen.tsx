@@ -1,10 +1,9 @@
 import { ListTree } from 'lucide-react';
-import type { CallView } from '../../shared/api/context.ts';
 import type { SessionView } from '../../shared/api/sessions.ts';
-import { isId } from '../../shared/ids.ts';
 import { Slot } from '../app/contributions.tsx';
+import { refresh } from '../data/index.ts';
 import { MemoryPane } from '../memories/memory-pane.tsx';
-import { type How, links, useRouteParams } from '../navigation/index.ts';
+import { links, useRouteDialog, useRouteParams } from '../navigation/index.ts';
 import {
   Button,
   Empty,
@@ -17,41 +16,27 @@ import {
   Screen,
 } from '../ui/index.ts';
 import { CallPane } from './call-pane.tsx';
+import { CallsOverview, ReportedOverview } from './calls-overview.tsx';
 import { Compare } from './compare.tsx';
 import styles from './context.module.css';
 import { ExactText } from './exact-text.tsx';
-import { GivenList, type Row, rowsOf } from './given-list.tsx';
-import { CallStepper, SessionPicker } from './header.tsx';
-import { CallsOverview, ReportedOverview } from './overview.tsx';
-import { choosing, useCalls, useSession } from './selection.ts';
+import { GivenPane } from './given-pane.tsx';
+import { type Calls, useCalls, useSession } from './selection.ts';
+import { SessionPicker } from './session-picker.tsx';
 import { SummaryPane } from './summary-pane.tsx';
 import { TaskPane } from './task-pane.tsx';
 import { TaskTree } from './task-tree.tsx';
-import { TryQuery } from './try-query.tsx';
+import { TryQueryButton } from './try-query.tsx';
 import { TurnPane } from './turn-pane.tsx';
 import { Why } from './why.tsx';
 
-function Given({ call }: { call: CallView }) {
-  const [params, setParams] = useRouteParams();
-  const rows = rowsOf(call, call.detail?.leftOutCount, params.tier);
-  const chosen = params.memory ?? params.summary ?? params.turn ?? params.task;
-  const selected = rows.find(({ key }) => key === params.item) ?? rows.find(({ id }) => id && id === chosen);
-  // The call is written into the route, so that a new one doesn't change the list under the reader.
-  const select = ({ id = '', key }: Row, how: How) =>
-    setParams(
-      isId(id, 'mem') && params.turn
-        ? { memory: id, item: key }
-        : { ...choosing(id), item: key, call: call.id },
-      how,
-    );
-  if (rows.length === 0)
-    return <Empty title={params.tier ? 'Nothing in this tier' : 'This call was given nothing'} />;
-  return (
-    <GivenList label="What the agent was given" rows={rows} selectedKey={selected?.key} onSelect={select} />
-  );
+interface SessionProps {
+  calls: Calls;
+  /** Absent for the calls outside any session. */
+  session?: SessionView;
 }
 
-function Chosen({ call, session }: { call?: CallView; session?: SessionView }) {
+function Chosen({ calls: { call, after }, session }: SessionProps) {
   const [{ memory, summary, turn, task }] = useRouteParams();
   const within = { session: session?.id, call };
   if (memory) {
@@ -63,60 +48,51 @@ function Chosen({ call, session }: { call?: CallView; session?: SessionView }) {
   }
   if (summary) return <SummaryPane id={summary} {...within} />;
   if (turn) return <TurnPane id={turn} {...within} />;
-  return task ? <TaskPane id={task} {...within} /> : <CallPane call={call} session={session} />;
-}
-
-function TryButton({ session }: { session?: string }) {
-  const [params, setParams] = useRouteParams();
-  return (
-    <>
-      <Button onPress={() => setParams({ dialog: 'try' })}>Try a query</Button>
-      {params.dialog === 'try' && (
-        <TryQuery session={session} onClose={() => setParams({ dialog: undefined })} />
-      )}
-    </>
+  return task ? (
+    <TaskPane id={task} {...within} />
+  ) : (
+    <CallPane call={call} next={after?.id} session={session} />
   );
 }
 
-function SessionScreen(chosen: ReturnType<typeof useSession>) {
-  const { session } = chosen;
+function Actions({ calls: { call, rows, before }, session }: SessionProps) {
   const [params, setParams] = useRouteParams();
-  const calls = useCalls(session?.id);
-  const { call, rows } = calls;
-  const previous = call?.previous ?? rows.findLast(({ number }) => number < (call?.number ?? 0))?.id;
-  const close = () => setParams({ dialog: undefined, with: undefined });
-  const actions = (
+  const text = useRouteDialog('text');
+  const previous = call?.previous ?? before?.id;
+  return (
     <>
-      <CallStepper {...calls} />
       <Button isDisabled={!previous} onPress={() => setParams({ call: call?.id, with: previous })}>
         Compare with previous
       </Button>
       <Button isDisabled={!call} onPress={() => setParams({ call: call?.id, dialog: 'text' })}>
         Exact text
       </Button>
-      <TryButton session={session?.id} />
+      <TryQueryButton session={session?.id} query={call?.query} />
+      {call && text.isOpen && <ExactText call={call} onClose={text.close} />}
+      {call && params.with && <Compare call={call} other={params.with} rows={rows} />}
     </>
   );
-  const noCall = calls.isLoading ? (
-    <Loading />
-  ) : (
-    <Empty title={calls.total > 0 ? 'No call came before this turn' : 'No calls yet'}>
-      Each time the agent asks for a context or recalls, what it was given shows here.
-    </Empty>
-  );
-  const showAll = params.tier && (
-    <Button variant="link" onPress={() => setParams({ tier: undefined })}>
-      Show all
-    </Button>
-  );
+}
+
+function SessionScreen({ session }: { session?: SessionView }) {
+  const [params] = useRouteParams();
+  const calls = useCalls(session?.id);
+  const { call, rows } = calls;
   return (
-    <Screen title="Context" detail={<SessionPicker {...chosen} />} actions={actions}>
-      {rows.length > 0 && <CallsOverview rows={rows} call={call} />}
+    <Screen
+      title="Context"
+      detail={<SessionPicker session={session} name="Calls outside any session" />}
+      actions={<Actions calls={calls} session={session} />}
+    >
+      {rows.length > 0 && <CallsOverview calls={calls} />}
       {session?.calls === 0 && <ReportedOverview session={session.id} />}
       <Panes id="context">
         {session && (
-          <Pane id="tree" size="24%" minSize={240}>
-            <PaneHeader title="Context tree" />
+          <Pane id="tree" size="24%" minSize={220}>
+            <PaneHeader
+              title={params.call && call ? `Tree at call ${call.number}` : 'Context tree'}
+              actions={<span className="muted small">tokens</span>}
+            />
             <TaskTree session={session.id} call={call} />
             <div className={styles.underTree}>
               <Slot name="contextTree" props={{ session: session.id }} />
@@ -124,37 +100,43 @@ function SessionScreen(chosen: ReturnType<typeof useSession>) {
           </Pane>
         )}
         <Pane id="given" minSize={220}>
-          <PaneHeader title="What the agent was given, in order" actions={showAll} />
-          {call ? <Given call={call} /> : calls.error ? <ErrorState error={calls.error} /> : noCall}
+          <GivenPane calls={calls} />
         </Pane>
         <Pane id="detail" size="29%" minSize={260}>
-          <Chosen call={call} session={session} />
+          <Chosen calls={calls} session={session} />
         </Pane>
       </Panes>
-      {call && params.dialog === 'text' && <ExactText call={call} onClose={close} />}
-      {call && params.with && <Compare call={call} other={params.with} rows={rows} onClose={close} />}
     </Screen>
+  );
+}
+
+function NoSession({ error, isEmpty }: ReturnType<typeof useSession>) {
+  const [{ agent }] = useRouteParams();
+  if (error) return <ErrorState error={error} onRetry={refresh} />;
+  if (!isEmpty) return <Loading />;
+  return (
+    <Empty
+      title={`${agent ? 'This agent has not' : 'No agent has'} asked for a context in this space`}
+      icon={ListTree}
+      actions={
+        <LinkButton to={links.agents({ agent })}>{agent ? 'Open the agent' : 'Connect an agent'}</LinkButton>
+      }
+    >
+      Each call will show here: its tasks, its tokens per tier, what it was given and what was left out.
+    </Empty>
   );
 }
 
 export default function ContextScreen() {
   const chosen = useSession();
   const [{ memory }] = useRouteParams();
-  if (chosen.id) return <SessionScreen key={chosen.id} {...chosen} />;
-  const nothing = (
-    <Empty
-      title="No agent has asked for a context yet"
-      icon={ListTree}
-      actions={<LinkButton to={links.agents()}>Connect an agent</LinkButton>}
-    >
-      Each call will show here: its tasks, its tokens per tier, what it was given and what was left out.
-    </Empty>
-  );
+  if (chosen.id) return <SessionScreen key={chosen.id} session={chosen.session} />;
+  const picker = (chosen.isEmpty || chosen.error) && <SessionPicker name="Choose a session" />;
   return (
-    <Screen title="Context" actions={<TryButton />}>
+    <Screen title="Context" detail={picker} actions={chosen.isEmpty && <TryQueryButton />}>
       <Panes id="context-empty">
         <Pane id="state">
-          {chosen.error ? <ErrorState error={chosen.error} /> : chosen.isEmpty ? nothing : <Loading />}
+          <NoSession {...chosen} />
         </Pane>
         {memory && (
           <Pane id="detail" size="29%" minSize={260}>

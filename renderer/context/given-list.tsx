@@ -11,6 +11,8 @@ export interface Row {
   readonly heading?: ReactNode;
   readonly id?: string;
   readonly text?: string;
+  /** A few words, shown where the list is wide enough. */
+  readonly why?: string;
   readonly tag?: string;
   readonly tone?: Tone;
   readonly tokens?: number;
@@ -22,8 +24,12 @@ export const rowOf = (item: GivenItem): Row => ({
   id: item.id,
   text: item.text,
   tokens: item.tokens,
+  why: item.matched?.length ? `matches ${item.matched.join(', ')}` : undefined,
   ...tagOf(item),
 });
+
+/** Stands in the route, in place of a tier, for the items that were left out. */
+export const LEFT_OUT = 'left-out';
 
 export function rowsOf(
   { items, leftOut, tiers }: { items: GivenItem[]; leftOut: LeftOutItem[]; tiers: TierTokens },
@@ -35,8 +41,8 @@ export function rowsOf(
     if (rows.length === 0 || (only ?? tier) !== tier) return [];
     return [{ key: tier, heading: <TierLabel tier={tier} />, tokens: tiers[tier] }, ...rows];
   });
-  if (leftOut.length === 0 || only) return given;
-  const heading = leftOutCount > leftOut.length ? `Left out (the first ${leftOut.length})` : 'Left out';
+  if (leftOut.length === 0 || (only ?? LEFT_OUT) !== LEFT_OUT) return given;
+  const heading = `Left out (${leftOutCount > leftOut.length ? `the first ${leftOut.length} of ` : ''}${formatNumber(leftOutCount)})`;
   const left = leftOut.map(({ id, text, tokens, reason }, position) => ({
     key: `${id}.out${position}`,
     id,
@@ -45,7 +51,7 @@ export function rowsOf(
     faint: true,
     ...reasonOf(reason),
   }));
-  return [...given, { key: 'left-out', heading, tokens: leftOutCount }, ...left];
+  return [...given, { key: LEFT_OUT, heading }, ...left];
 }
 
 interface GivenListProps {
@@ -53,25 +59,33 @@ interface GivenListProps {
   rows: readonly Row[];
   selectedKey?: string;
   onSelect?: (row: Row, how: How) => void;
+  onOpen?: (row: Row) => void;
 }
 
 export function GivenList({ rows, ...list }: GivenListProps) {
   return (
-    <VirtualList
-      {...list}
-      items={rows}
-      keyOf={({ key }) => key}
-      isHeading={({ heading }) => heading !== undefined}
-    >
-      {({ heading, text, tag, tone, tokens, faint }) => (
-        <>
-          <span className={styles.label} data-faint={faint || text === '' || undefined}>
-            {heading ?? <UserLine text={text || '(purged)'} />}
-          </span>
-          {tag && <Tag tone={tone}>{tag}</Tag>}
-          <span className={styles.tokens}>{tokens !== undefined && formatNumber(tokens)}</span>
-        </>
-      )}
-    </VirtualList>
+    <div className={`fill ${styles.given}`}>
+      <VirtualList
+        {...list}
+        items={rows}
+        keyOf={({ key }) => key}
+        isHeading={({ heading }) => heading !== undefined}
+      >
+        {({ heading, text, why, tag, tone, tokens, faint }) => (
+          <>
+            <span className={styles.label} data-faint={faint || text === '' || undefined}>
+              {heading ?? <UserLine text={text || '(purged)'} />}
+            </span>
+            {why && (
+              <span className={`row muted small ${styles.why}`}>
+                <UserLine text={why} />
+              </span>
+            )}
+            {tag && <Tag tone={tone}>{tag}</Tag>}
+            <span className={styles.tokens}>{tokens !== undefined && formatNumber(tokens)}</span>
+          </>
+        )}
+      </VirtualList>
+    </div>
   );
 }

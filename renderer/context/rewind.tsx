@@ -3,7 +3,7 @@ import { useState } from 'react';
 import { branchSession, rewindSession } from '../../shared/api/sessions.ts';
 import { useAction, useCan } from '../data/index.ts';
 import { links, useGo } from '../navigation/index.ts';
-import { Button, Confirm, FormDialog, TextField, toast } from '../ui/index.ts';
+import { Button, Confirm, NameDialog, toast } from '../ui/index.ts';
 
 interface PointProps {
   /** A turn or a call. */
@@ -22,7 +22,7 @@ function Rewind({ point, session, onClose }: PointProps & { onClose: () => void 
   }
   return (
     <Confirm
-      title="Rewind the session"
+      title="Rewind the session to here"
       submitLabel="Rewind"
       danger={false}
       action={rewind}
@@ -39,31 +39,23 @@ function Rewind({ point, session, onClose }: PointProps & { onClose: () => void 
 
 function Branch({ point, onClose }: PointProps & { onClose: () => void }) {
   const go = useGo();
-  const [handle, setHandle] = useState('');
   const branch = useAction(branchSession, { quiet: true });
-  async function submit() {
-    const branched = await branch.run({ from: point, handle: handle.trim() });
+  async function submit(handle: string) {
+    const branched = await branch.run({ from: point, handle });
     if (!branched) return;
     onClose();
     go(links.context({ session: branched.session }));
   }
   return (
-    <FormDialog
+    <NameDialog
       title="Branch the session"
+      label="Handle of the new session"
+      description="The agent passes it to go on from that moment. This session stays as it is."
       submitLabel="Branch"
       action={branch}
-      isDisabled={!handle.trim()}
       onSubmit={submit}
       onClose={onClose}
-    >
-      <TextField
-        label="Handle of the new session"
-        description="The agent passes it to go on from that moment. This session stays as it is."
-        value={handle}
-        onChange={setHandle}
-        autoFocus
-      />
-    </FormDialog>
+    />
   );
 }
 
@@ -74,7 +66,7 @@ export function RewindAndBranch(props: PointProps) {
   return (
     <div className="row wrap">
       <Button icon={Undo2} onPress={() => setDialog('rewind')}>
-        Rewind to here…
+        Rewind…
       </Button>
       <Button icon={GitBranch} onPress={() => setDialog('branch')}>
         Branch…

@@ -2,7 +2,7 @@ import { useEffect } from 'react';
 import { getCall, listCalls, listGiven } from '../../shared/api/context.ts';
 import { getSession, listSessions } from '../../shared/api/sessions.ts';
 import { prefixOf } from '../../shared/ids.ts';
-import { useOperation, usePaged, useSpace } from '../data/index.ts';
+import { useOperation, useSpace } from '../data/index.ts';
 import { type Params, useRouteParams } from '../navigation/index.ts';
 
 /** Stands in the route for the calls that were made outside any session. */
@@ -28,10 +28,10 @@ export const choosing = (id: string): Params => ({ ...NOTHING_CHOSEN, [PARAMS[pr
 export function useSession() {
   const [params, setParams] = useRouteParams();
   const space = useSpace();
-  const sessions = usePaged(listSessions, { space: space.id, agent: params.agent });
+  const sessions = useOperation(listSessions, { space: space.id, agent: params.agent, limit: 1 });
   const loose = useOperation(listCalls, sessions.data && { space: space.id, limit: 1 });
   const byCall = useOperation(getCall, !params.session && params.call ? { id: params.call } : undefined);
-  const fallback = sessions.items[0]?.id ?? (loose.data?.total ? NO_SESSION : undefined);
+  const fallback = sessions.data?.items[0]?.id ?? (loose.data?.total ? NO_SESSION : undefined);
   const ofCall = byCall.data && (byCall.data.session ?? NO_SESSION);
   const anchor =
     params.session ?? (params.call ? ofCall : (params.turn ?? params.task ?? params.summary ?? fallback));
@@ -47,10 +47,8 @@ export function useSession() {
   return {
     id,
     session: found.data,
-    sessions,
-    looseCalls: loose.data?.total ?? 0,
     isEmpty: anchor === undefined && !params.call && loose.data !== undefined,
-    error: found.error ?? byCall.error ?? sessions.error,
+    error: found.error ?? byCall.error ?? sessions.error ?? loose.error,
   };
 }
 
@@ -76,11 +74,18 @@ export function useCalls(session: string | undefined) {
       keepPrevious: true,
     },
   );
+  const rows = ((start > 0 ? earlier : latest).data?.items ?? []).toReversed();
+  const position = rows.findIndex((row) => row.id === call?.id);
+  const [before, after] = position < 0 ? [] : [rows[position - 1], rows[position + 1]];
   return {
     call,
+    before,
+    after,
     total,
-    rows: ((start > 0 ? earlier : latest).data?.items ?? []).toReversed(),
+    rows,
     isLoading: !latest.data || beforeTurn.isLoading || (id !== undefined && !call),
-    error: chosen.error ?? latest.error,
+    error: chosen.error ?? latest.error ?? beforeTurn.error,
   };
 }
+
+export type Calls = ReturnType<typeof useCalls>;

@@ -1,9 +1,9 @@
-import { useState } from 'react';
 import type { AgentView } from '../../shared/api/agents.ts';
 import { getBudget } from '../../shared/api/budgets.ts';
 import { setModel } from '../../shared/api/model.ts';
 import type { Slots } from '../app/contributions.tsx';
 import { useOperation, useSpace } from '../data/index.ts';
+import { links, useRouteParams } from '../navigation/index.ts';
 import { Button, formatCompact, formatNumber, Section } from '../ui/index.ts';
 import { BudgetForm } from './budget-form.tsx';
 import { ModelSettings } from './model-form.tsx';
@@ -17,7 +17,8 @@ function SpaceBudgets() {
 }
 
 function AgentBudgets({ agent }: { agent: AgentView }) {
-  const [isOpen, setOpen] = useState(false);
+  const [params, setParams] = useRouteParams();
+  const isOpen = params.budgets !== undefined;
   const budget = useOperation(getBudget, { id: agent.id }).data;
   if (!budget) return null;
   const { effective, chosen } = budget;
@@ -27,7 +28,11 @@ function AgentBudgets({ agent }: { agent: AgentView }) {
         {formatNumber(effective.budget)} tokens a call, of a window of {formatCompact(effective.window)}
         {Object.keys(chosen).length === 0 && ', as in its space'}.
       </p>
-      <Button small aria-expanded={isOpen} onPress={() => setOpen(!isOpen)}>
+      <Button
+        small
+        aria-expanded={isOpen}
+        onPress={() => setParams({ budgets: isOpen ? undefined : 1 }, { replace: true })}
+      >
         {isOpen ? 'Hide its budgets' : 'Show its budgets'}
       </Button>
       {isOpen && <BudgetForm id={agent.id} forAgent />}
@@ -55,5 +60,8 @@ export default {
     },
   ],
   agentDetail: [{ id: 'budgets', order: 60, component: AgentBudgets }],
-  commands: [{ label: 'Try a query', to: { path: '/context', params: { dialog: 'try' } } }],
+  commands: [
+    { label: 'Try a query', to: links.context({ dialog: 'try' }) },
+    { label: 'Sessions of all spaces', to: links.overview({ scope: 'all' }) },
+  ],
 } satisfies Slots;

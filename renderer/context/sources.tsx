@@ -2,8 +2,10 @@ import { useState } from 'react';
 import { getSummary, type SummaryView } from '../../shared/api/summaries.ts';
 import { plural } from '../../shared/text.ts';
 import { useOperation } from '../data/index.ts';
+import { Link } from '../navigation/index.ts';
 import { Button, Dialog, QueryState, revealHidden, Section, Tag, UserText } from '../ui/index.ts';
 import styles from './context.module.css';
+import { choosing } from './selection.ts';
 
 type Losses = SummaryView['losses'];
 
@@ -87,7 +89,9 @@ export function SourcesDialog({ id, onClose }: { id: string; onClose: () => void
               {sources.items.map((source) => (
                 <div key={source.id} className={styles.text}>
                   <Tag>{revealHidden(source.label)}</Tag>{' '}
-                  <span className="muted small">{plural(source.tokens, 'token')}</span>
+                  <Link to={{ params: { ...choosing(source.id), dialog: undefined } }} className="small">
+                    {plural(source.tokens, 'token')}
+                  </Link>
                   <Marked text={source.text} losses={losses} />
                 </div>
               ))}

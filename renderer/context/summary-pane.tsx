@@ -3,7 +3,7 @@ import type { CallView } from '../../shared/api/context.ts';
 import { getSummary, rollBackSummary, type SummaryView } from '../../shared/api/summaries.ts';
 import { useAction, useCan, useOperation } from '../data/index.ts';
 import { ReceiptLink } from '../memories/versions.tsx';
-import { Link, Ref } from '../navigation/index.ts';
+import { Link, Ref, useRouteDialog } from '../navigation/index.ts';
 import {
   Button,
   Callout,
@@ -59,11 +59,11 @@ function SummaryBody({
   session?: string;
   call?: CallView;
 }) {
-  const [dialog, setDialog] = useState<'sources' | 'rollback'>();
+  const sources = useRouteDialog('sources');
+  const [isRollingBack, setRollingBack] = useState(false);
   const { id, state, fallback } = summary;
   const canRollBack = useCan(rollBackSummary) && (state === 'in-service' || state === 'superseded');
   const earlier = summary.sources.items.find(({ label }) => label === 'earlier summary');
-  const onClose = () => setDialog(undefined);
   return (
     <>
       <div className="stack">
@@ -77,11 +77,13 @@ function SummaryBody({
           <Callout tone="warning">The built-in summariser stood in for the model: {fallback}.</Callout>
         )}
         <div className="row wrap">
-          {state !== 'purged' && <Button onPress={() => setDialog('sources')}>Beside its sources</Button>}
-          {canRollBack && <Button onPress={() => setDialog('rollback')}>Roll back…</Button>}
+          {state !== 'purged' && <Button onPress={sources.open}>Beside its sources</Button>}
+          {canRollBack && <Button onPress={() => setRollingBack(true)}>Roll back…</Button>}
         </div>
-        {dialog === 'sources' && <SourcesDialog id={id} onClose={onClose} />}
-        {dialog === 'rollback' && <RollBack summary={summary} session={session} onClose={onClose} />}
+        {sources.isOpen && <SourcesDialog id={id} onClose={sources.close} />}
+        {isRollingBack && (
+          <RollBack summary={summary} session={session} onClose={() => setRollingBack(false)} />
+        )}
       </div>
       <Why call={call} id={id} />
       {state !== 'purged' && <LossCheck losses={summary.losses} />}
@@ -94,7 +96,7 @@ function SummaryBody({
           <Fact label="Trigger">{summary.trigger}</Fact>
           <Fact label="Focus">{summary.focus && <UserText text={summary.focus} />}</Fact>
           <Fact label="When">
-            <Time at={summary.at} format="second" />
+            <Time at={summary.at} format="second" withUtc />
           </Fact>
           <Fact label="Tokens">
             {formatNumber(summary.tokensBefore)} before, {formatNumber(summary.tokensAfter)} after

@@ -6,7 +6,7 @@ import { plural } from '../../shared/text.ts';
 import { useOperation } from '../data/index.ts';
 import { ReceiptLink } from '../memories/versions.tsx';
 import { Link, links, Ref } from '../navigation/index.ts';
-import { Fact, Facts, Section, Tag, Time, type Tone, UserText } from '../ui/index.ts';
+import { Fact, Facts, formatNumber, Section, Tag, Time, type Tone, UserText } from '../ui/index.ts';
 import { CompactButton } from './compact.tsx';
 import styles from './context.module.css';
 import { Detail } from './detail.tsx';
@@ -52,9 +52,9 @@ function TaskBody({ task, call }: { task: TaskView; call?: CallView }) {
         <Facts>
           <Fact label="Type">{task.type && <UserText text={task.type} />}</Fact>
           <Fact label="Opened">
-            <Time at={task.openedAt} />
+            <Time at={task.openedAt} withUtc />
           </Fact>
-          <Fact label="Own turns">{task.turns}</Fact>
+          <Fact label="Own turns">{formatNumber(task.turns)}</Fact>
           <Fact label="Recorded">{plural(task.recordedTokens, 'token')}, with the tasks below</Fact>
           <Fact label="Episode">{episode && <Ref id={episode} />}</Fact>
           <Fact label="History">

@@ -58,7 +58,7 @@ function TurnLabel({ turn, call }: { turn: TurnView; call?: CallView }) {
 export function TaskTree({ session, call: chosen }: { session: string; call?: CallView }) {
   const [params, setParams] = useRouteParams();
   const { query, tasks, rows, toggle, showEarlier } = useTreeRows(session);
-  const call = chosen?.tiers.immediate ? chosen : undefined;
+  const call = chosen?.detail?.tiers.immediate ? chosen : undefined;
   const totals = call && totalsOf(call, tasks);
 
   function content({ id, task, turn, earlier }: Node) {

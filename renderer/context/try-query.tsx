@@ -1,10 +1,13 @@
 import { useState } from 'react';
 import { previewContext } from '../../shared/api/context.ts';
-import { useOperation, useSpace } from '../data/index.ts';
+import { useOnPurge, useOperation, useSpace } from '../data/index.ts';
+import { useRouteDialog, useRouteParams } from '../navigation/index.ts';
 import {
+  Button,
   Dialog,
   formatNumber,
   NumberField,
+  openOnClick,
   QueryState,
   Segmented,
   TextField,
@@ -12,15 +15,24 @@ import {
 } from '../ui/index.ts';
 import styles from './context.module.css';
 import { ContextText } from './exact-text.tsx';
-import { GivenList, rowsOf } from './given-list.tsx';
+import { GivenList, type Row, rowsOf } from './given-list.tsx';
+import { choosing } from './selection.ts';
 
 const VIEWS = [
   { value: 'items', label: 'Items' },
   { value: 'text', label: 'Text' },
 ] as const;
 
-export function TryQuery({ session, onClose }: { session?: string; onClose: () => void }) {
-  const [typed, setTyped] = useState('');
+interface TryProps {
+  session?: string;
+  /** To start with: that of the call on show. */
+  query?: string;
+}
+
+function TryQuery({ session, query: initial = '', onClose }: TryProps & { onClose: () => void }) {
+  const [, setParams] = useRouteParams();
+  const [typed, setTyped] = useState(initial);
+  useOnPurge(() => setTyped(''));
   const [budget, setBudget] = useState(Number.NaN);
   const [view, setView] = useState<'items' | 'text'>('items');
   const asked = {
@@ -59,7 +71,7 @@ export function TryQuery({ session, onClose }: { session?: string; onClose: () =
             <div className="row">
               <span className="grow muted">
                 {formatNumber(tokens)} of {formatNumber(detail.budget)} tokens
-                {detail.estimate && ' (an estimate)'}. This leaves no receipt, and counts as no agent's use.
+                {detail.estimate && ' (an estimate)'}, as memory stands now. Trying leaves no receipt.
               </span>
               <Segmented label="View" options={VIEWS} value={view} onChange={setView} />
             </div>
@@ -70,6 +82,7 @@ export function TryQuery({ session, onClose }: { session?: string; onClose: () =
                 <GivenList
                   label="What the agent would be given"
                   rows={rowsOf({ ...given, tiers: detail.tiers }, detail.leftOutCount)}
+                  {...openOnClick(({ id = '' }: Row) => setParams({ ...choosing(id), dialog: undefined }))}
                 />
               </div>
             )}
@@ -77,5 +90,15 @@ export function TryQuery({ session, onClose }: { session?: string; onClose: () =
         )}
       </QueryState>
     </Dialog>
+  );
+}
+
+export function TryQueryButton(props: TryProps) {
+  const dialog = useRouteDialog('try');
+  return (
+    <>
+      <Button onPress={dialog.open}>Try a query</Button>
+      {dialog.isOpen && <TryQuery {...props} onClose={dialog.close} />}
+    </>
   );
 }

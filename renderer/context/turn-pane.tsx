@@ -5,7 +5,7 @@ import { getTurn, readTurn, type TurnView } from '../../shared/api/turns.ts';
 import { excerpt, plural } from '../../shared/text.ts';
 import { useCan, useOperation, usePaged } from '../data/index.ts';
 import { ReceiptLink } from '../memories/versions.tsx';
-import { Link, links, Ref } from '../navigation/index.ts';
+import { Link, links, Ref, useRouteDialog } from '../navigation/index.ts';
 import {
   Button,
   Dialog,
@@ -102,7 +102,7 @@ function GivenBefore({ turn }: { turn: string }) {
 }
 
 function TurnBody({ turn, session, call }: { turn: TurnView; session?: string; call?: CallView }) {
-  const [isWhole, setWhole] = useState(false);
+  const whole = useRouteDialog('turn');
   const canPurge = useCan(previewPurge) && turn.withheld !== 'purged';
   const { id, usage, masked } = turn;
   const isCut = turn.length > SHOWN_CHARACTERS;
@@ -119,11 +119,11 @@ function TurnBody({ turn, session, call }: { turn: TurnView; session?: string; c
         {turn.arguments && <UserText text={turn.arguments} limit={300} mono />}
         <UserText text={excerpt(turn.text, SHOWN_CHARACTERS)} mono={turn.role === 'tool'} />
         {isCut && (
-          <Button variant="link" onPress={() => setWhole(true)}>
+          <Button variant="link" onPress={whole.open}>
             Read all {formatNumber(turn.length)} characters
           </Button>
         )}
-        {isWhole && <WholeTurn id={id} onClose={() => setWhole(false)} />}
+        {whole.isOpen && <WholeTurn id={id} onClose={whole.close} />}
         <RewindAndBranch point={id} session={session ?? turn.session} />
       </div>
       <Why call={call} id={id} />
@@ -135,7 +135,7 @@ function TurnBody({ turn, session, call }: { turn: TurnView; session?: string; c
           </Fact>
           <Fact label="Trigger">{turn.trigger}</Fact>
           <Fact label="When">
-            <Time at={turn.occurredAt ?? turn.at} format="second" />
+            <Time at={turn.occurredAt ?? turn.at} format="second" withUtc />
           </Fact>
           <Fact label="Size">{plural(turn.tokens, 'token')}</Fact>
           <Fact label="Real window">{usage && plural(usage.tokens, 'token')}</Fact>

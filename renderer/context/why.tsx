@@ -1,33 +1,50 @@
-import type { CallView } from '../../shared/api/context.ts';
+import type { CallView, GivenItem, LeftOutItem } from '../../shared/api/context.ts';
+import { isId, seqOf } from '../../shared/ids.ts';
 import { plural } from '../../shared/text.ts';
+import { places } from '../forget/places.ts';
+import { Link, links, type Place } from '../navigation/index.ts';
 import { Fact, Facts, Section, UserText } from '../ui/index.ts';
 import { reasonOf, whyOf } from './words.ts';
 
-/** Why a call held an item, or didn't. Nothing, if the call never considered it. */
-export function Why({ call, id }: { call?: CallView; id: string }) {
-  const given = call?.items.filter((item) => item.id === id) ?? [];
-  const item = given.find(({ form }) => form !== 'values') ?? given[0];
-  const left = call?.leftOut.find((one) => one.id === id);
-  if (!item) {
-    return (
-      left && (
-        <Section title="Why it was left out">
-          <p>{reasonOf(left.reason).sentence}.</p>
-        </Section>
-      )
-    );
-  }
+/** A person's call goes by the space's budgets. */
+export const budgetsOf = ({ agent }: CallView): Place =>
+  agent.role === 'agent' ? links.agents({ agent: agent.id, budgets: 1 }) : links.settings('budgets');
+
+function Remedy({ call, item: { id, reason, status } }: { call: CallView; item: LeftOutItem }) {
+  if (status === 'pending') return <Link to={links.review({ memory: id })}>Review it</Link>;
+  if (status === 'quarantined') return <Link to={places.view('quarantines')}>See the quarantines</Link>;
+  if (reason === 'pulled') return <Link to={links.procedures({ procedure: id })}>See why</Link>;
+  const lackedRoom = ['over-budget', 'tier-full', 'over-count'].includes(reason);
+  return lackedRoom && <Link to={budgetsOf(call)}>Change the budgets</Link>;
+}
+
+function Score({ call, score }: { call: CallView; score: number }) {
+  const scores = call.items.flatMap((item) => item.score ?? []);
+  const rank = 1 + scores.filter((other) => other > score).length;
+  return (
+    <>
+      {score.toFixed(2)}{' '}
+      <span className="muted">
+        · rank {rank} of {scores.length}
+      </span>
+    </>
+  );
+}
+
+function WhyGiven({ call, parts, item }: { call: CallView; parts: GivenItem[]; item: GivenItem }) {
   const tokens = plural(
-    given.reduce((sum, one) => sum + one.tokens, 0),
+    parts.reduce((sum, part) => sum + part.tokens, 0),
     'token',
   );
-  const values = given.find(({ form }) => form === 'values');
+  const values = parts.find(({ form }) => form === 'values');
   return (
     <Section title="Why it is here">
       <Facts>
         <Fact label="Reason">{whyOf(item.why)}</Fact>
-        <Fact label="Matched">{item.matched && <UserText text={item.matched.join(', ')} />}</Fact>
-        <Fact label="Score">{item.score?.toFixed(2)}</Fact>
+        <Fact label="Matched">
+          {item.matched && item.matched.length > 0 && <UserText text={item.matched.join(', ')} />}
+        </Fact>
+        <Fact label="Score">{item.score !== undefined && <Score call={call} score={item.score} />}</Fact>
         <Fact label="Given">
           {[item.version && `version ${item.version}`, (item.ranges ?? item.range) && 'in part', tokens]
             .filter(Boolean)
@@ -36,5 +53,34 @@ export function Why({ call, id }: { call?: CallView; id: string }) {
         <Fact label="Values">{values && <UserText text={values.text} limit={300} mono />}</Fact>
       </Facts>
     </Section>
+  );
+}
+
+/** Why a call held an item, or didn't. */
+export function Why({ call, id }: { call?: CallView; id: string }) {
+  if (!call) return null;
+  const parts = call.items.filter((part) => part.id === id);
+  const item = parts.find(({ form }) => form !== 'values') ?? parts[0];
+  if (item) return <WhyGiven call={call} parts={parts} item={item} />;
+  const left = call.leftOut.find((one) => one.id === id);
+  if (left) {
+    return (
+      <Section title="Why it was left out">
+        <p>
+          {reasonOf(left.reason).sentence}. <Remedy call={call} item={left} />
+        </p>
+      </Section>
+    );
+  }
+  return (
+    isId(id, 'mem') && (
+      <Section title={`Not in call ${call.number}`}>
+        <p>
+          {seqOf(id) > seqOf(call.id)
+            ? 'It was written later.'
+            : "It is neither among the call's items nor among those that it lists as left out."}
+        </p>
+      </Section>
+    )
   );
 }

@@ -22,13 +22,13 @@ export const links = {
   receipt: (seq: number): Place => ({ path: '/ledger', params: { receipt: seq } }),
   agent: (id: string): Place => ({ path: '/agents', params: { agent: id } }),
   settings: (section?: string): Place => ({ path: '/settings', params: { section } }),
-  overview: screen<'tab' | 'tier' | 'order'>('/overview'),
+  overview: screen<'tab' | 'scope'>('/overview'),
   review: screen<'memory'>('/review'),
   context: screen<'session' | 'call' | 'task' | 'turn' | 'summary' | 'agent' | 'memory' | 'dialog'>(
     '/context',
   ),
   memories: screen<'memory' | 'kind' | 'status' | 'author' | 'pinned' | 'dialog'>('/memories'),
-  agents: screen<'agent' | 'dialog'>('/agents'),
+  agents: screen<'agent' | 'dialog' | 'budgets'>('/agents'),
   procedures: screen<'memory' | 'procedure' | 'run' | 'tab' | 'volume' | 'dialog'>('/procedures'),
   /** `types` is a list, separated by commas; `from` and `to` are milliseconds since 1970. */
   ledger: screen<

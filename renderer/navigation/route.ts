@@ -48,3 +48,13 @@ export function useRouteParams() {
   const change = useCallback((changed: Params, how?: How) => go({ params: changed }, how), [go]);
   return [params, change] as const;
 }
+
+/** A dialog that only shows something stands in the route as `dialog=NAME`, so that it can be linked. */
+export function useRouteDialog(name: string) {
+  const [params, setParams] = useRouteParams();
+  return {
+    isOpen: params.dialog === name,
+    open: () => setParams({ dialog: name }, { replace: true }),
+    close: () => setParams({ dialog: undefined }, { replace: true }),
+  };
+}

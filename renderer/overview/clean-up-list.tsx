@@ -109,6 +109,7 @@ export function CleanUpList() {
             <span className="row" onClick={(event) => event.stopPropagation()}>
               <Checkbox
                 aria-label={`Select ${row.id}`}
+                tabIndex={-1}
                 isSelected={ticked.has(row.id)}
                 onChange={() => toggle(row.id)}
               />

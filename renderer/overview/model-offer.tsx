@@ -1,6 +1,6 @@
 import { type EmbeddingsView, getEmbeddings, setEmbeddings } from '../../shared/api/embeddings.ts';
 import { plural } from '../../shared/text.ts';
-import { useAction, useOperation } from '../data/index.ts';
+import { useAction, useCan, useOperation } from '../data/index.ts';
 import { Link, links } from '../navigation/index.ts';
 import { Button, Callout, formatBytes, formatNumber, Progress } from '../ui/index.ts';
 import styles from './overview.module.css';
@@ -23,13 +23,22 @@ function stageOf({ download, status, indexed }: EmbeddingsView) {
 
 /** Nothing, once the model has caught up. */
 export function ModelProgress({ view }: { view: EmbeddingsView }) {
+  const choose = useAction(setEmbeddings);
+  const canCancel = useCan(setEmbeddings);
   const stage = stageOf(view);
   if (!stage) return null;
   return (
     <div className={styles.offer}>
-      <span>
-        {stage.words}. <span className="muted">Recall by words works meanwhile.</span>
-      </span>
+      <div className="row">
+        <span className="grow">
+          {stage.words}. <span className="muted">Recall by words works meanwhile.</span>
+        </span>
+        {canCancel && (
+          <Button variant="link" isPending={choose.isPending} onPress={() => choose.run({ source: 'off' })}>
+            Cancel, and use no model
+          </Button>
+        )}
+      </div>
       <Progress label={stage.words} done={stage.done} total={stage.total} />
     </div>
   );
@@ -44,19 +53,23 @@ export function ModelOffer() {
   const { bytes, host } = view.offer;
   const actions = (
     <div className="row">
-      <Button variant="quiet" isDisabled={choose.isPending} onPress={() => choose.run({ source: 'off' })}>
+      <Button
+        small
+        variant="quiet"
+        isDisabled={choose.isPending}
+        onPress={() => choose.run({ source: 'off' })}
+      >
         No thanks
       </Button>
-      <Button isDisabled={choose.isPending} onPress={() => choose.run({ source: 'local' })}>
+      <Button small isDisabled={choose.isPending} onPress={() => choose.run({ source: 'local' })}>
         Download {formatBytes(bytes)}
       </Button>
     </div>
   );
   return (
     <Callout tone="accent" actions={actions}>
-      <strong>Recall goes by words alone.</strong>
-      <br />A small model from {host} adds meaning, and runs on this machine.{' '}
-      <Link to={links.settings('recall')}>Other choices</Link>
+      <strong>Recall goes by words alone.</strong> A small model from {host} adds meaning, and runs on this
+      machine. <Link to={links.settings('recall')}>Other choices</Link>
     </Callout>
   );
 }

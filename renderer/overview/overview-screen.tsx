@@ -1,6 +1,7 @@
 import { useState } from 'react';
 import { setEmbeddings } from '../../shared/api/embeddings.ts';
 import { Period } from '../../shared/api/overview.ts';
+import { SessionList } from '../context/session-list.tsx';
 import { useCan, useSpace, useStatus } from '../data/index.ts';
 import { Link, links, useRouteParams } from '../navigation/index.ts';
 import { Screen, Scroll, Segmented, Tabs, Tag, UserLine } from '../ui/index.ts';
@@ -21,6 +22,7 @@ const PERIODS = [
 ] as const;
 
 const TABS = [
+  { value: 'sessions', label: 'Sessions' },
   { value: 'use', label: 'Use per memory' },
   { value: 'rules', label: 'Rules' },
   { value: 'clean-up', label: 'Clean-up' },
@@ -43,7 +45,7 @@ function Scope() {
 function Figures() {
   const [params, setParams] = useRouteParams();
   const period = Period.safeParse(params.period).data ?? 'day';
-  const tab = TABS.find(({ value }) => value === params.tab)?.value ?? 'use';
+  const tab = TABS.find(({ value }) => value === params.tab)?.value ?? 'sessions';
   const canChoose = useCan(setEmbeddings);
   return (
     <Screen
@@ -63,6 +65,7 @@ function Figures() {
         <ServedChart period={period} />
       </div>
       <Tabs label="Details" options={TABS} value={tab} onChange={(chosen) => setParams({ tab: chosen })}>
+        {tab === 'sessions' && <SessionList />}
         {tab === 'use' && <UseList />}
         {tab === 'rules' && <RuleList />}
         {tab === 'clean-up' && <CleanUpList />}

@@ -19,8 +19,8 @@ export default {
   firstRun: [{ id: 'model-offer', needs: setEmbeddings, component: ModelOffer }],
   memorySummary: [{ id: 'rule-effect', order: 10, component: RuleEffect }],
   commands: [
-    { label: 'Clean up memories', to: { path: '/overview', params: { tab: 'clean-up' } } },
-    { label: 'See which rules help', to: { path: '/overview', params: { tab: 'rules' } } },
+    { label: 'Clean up memories', to: links.overview({ tab: 'clean-up' }) },
+    { label: 'See which rules help', to: links.overview({ tab: 'rules' }) },
     { label: 'Choose the embedding model', needs: setEmbeddings, to: links.settings('recall') },
   ],
 } satisfies Slots;

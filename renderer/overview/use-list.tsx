@@ -1,6 +1,6 @@
 import { listUse, type MemoryUse, UseOrder } from '../../shared/api/overview.ts';
 import { usePaged, useSpace } from '../data/index.ts';
-import { links, useRouteParams } from '../navigation/index.ts';
+import { Link, links, useRouteParams } from '../navigation/index.ts';
 import {
   type Column,
   Empty,
@@ -47,7 +47,14 @@ export function UseList() {
       title: 'Calls',
       width: 64,
       numeric: true,
-      cell: ({ calls }) => formatNumber(calls),
+      cell: ({ id, calls }) =>
+        calls > 0 ? (
+          <Link to={links.ledger({ served: id })} tabIndex={-1}>
+            {formatNumber(calls)}
+          </Link>
+        ) : (
+          0
+        ),
       ...sortsBy('calls'),
     },
     {

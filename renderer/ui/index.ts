@@ -12,6 +12,7 @@ export { Kbd } from './kbd.tsx';
 export { Fact, Facts, PaneHeader, Screen, Scroll, Section, Toolbar } from './layout.tsx';
 export { type Column, Table, VirtualList, VirtualTable } from './lists.tsx';
 export { NameDialog } from './name-dialog.tsx';
+export { openOnClick } from './open-on-click.ts';
 export { Pane, Panes } from './panes.tsx';
 export { createPreference } from './preferences.ts';
 export { useShortcut } from './shortcuts.ts';

@@ -1,0 +1,151 @@
+import type { ReactNode } from 'react';
+import { DEFAULT_BUDGET } from '../../shared/api/budgets.ts';
+import type { CallView } from '../../shared/api/context.ts';
+import { listTurns } from '../../shared/api/turns.ts';
+import { Tier } from '../../shared/vocabulary.ts';
+import { useOperation } from '../data/index.ts';
+import { useRouteParams } from '../navigation/index.ts';
+import {
+  ChartFrame,
+  type Column,
+  capitalize,
+  formatNumber,
+  formatTime,
+  Meter,
+  Time,
+  tierColor,
+} from '../ui/index.ts';
+import { CallStepper } from './call-stepper.tsx';
+import { Chart, type ChartProps, MARKS, markOf, NOT_OURS, type Point, pointOf, totalOf } from './chart.tsx';
+import styles from './context.module.css';
+import { type Calls, choosing, NOTHING_CHOSEN } from './selection.ts';
+
+const REPORTED_TURNS = 200;
+
+const TOTAL_COLUMN: Column<Point> = {
+  title: 'In all',
+  width: 72,
+  numeric: true,
+  cell: (point) => formatNumber(totalOf(point)),
+};
+const TURN_COLUMNS: Column<Point>[] = [{ title: 'Turn', cell: ({ title }) => title }, TOTAL_COLUMN];
+const CALL_COLUMNS: Column<Point>[] = [
+  { title: 'Call', cell: (point) => `${point.title} ${markOf(point)?.sign ?? ''}` },
+  { title: 'When', width: 120, cell: ({ at = '' }) => <Time at={at} format="second" /> },
+  ...Tier.options.map((tier) => ({
+    title: capitalize(tier),
+    width: 82,
+    numeric: true,
+    cell: (point: Point) => formatNumber(point[tier] ?? 0),
+  })),
+  TOTAL_COLUMN,
+];
+
+type FramedChartProps = ChartProps & { title: string; columns: Column<Point>[]; actions?: ReactNode };
+
+function FramedChart({ title, columns, actions, ...chart }: FramedChartProps) {
+  return (
+    <ChartFrame
+      title={title}
+      height="clamp(84px, 15vh, 150px)"
+      actions={actions}
+      items={chart.points.toReversed()}
+      columns={columns}
+      keyOf={({ id }) => id}
+      selectedKey={chart.chosen}
+      onSelect={({ id }, how) => chart.onChoose(id, how)}
+    >
+      <Chart {...chart} />
+    </ChartFrame>
+  );
+}
+
+function useTierFilter() {
+  const [params, setParams] = useRouteParams();
+  return [params.tier, (tier: Tier) => setParams({ tier: params.tier === tier ? undefined : tier })] as const;
+}
+
+/** Pressing a tier shows only its items. */
+function Meters({ call: { tiers, detail, usage, tokens } }: { call: CallView }) {
+  const [only, toggle] = useTierFilter();
+  return (
+    <div className={styles.meters}>
+      {Tier.options.map((tier) => (
+        <button key={tier} type="button" aria-pressed={only === tier} onClick={() => toggle(tier)}>
+          <Meter
+            label={capitalize(tier)}
+            value={tiers[tier]}
+            max={(detail?.ceilings ?? DEFAULT_BUDGET)[tier]}
+            color={tierColor(tier)}
+          />
+        </button>
+      ))}
+      {usage && (
+        <div>
+          <Meter
+            label={NOT_OURS}
+            value={Math.max(0, usage.tokens - tokens)}
+            max={usage.window ?? detail?.window ?? DEFAULT_BUDGET.window}
+            color={tierColor('reserved')}
+          />
+        </div>
+      )}
+    </div>
+  );
+}
+
+export function CallsOverview({ calls }: { calls: Calls }) {
+  const { rows, call } = calls;
+  const [, setParams] = useRouteParams();
+  const [, toggleTier] = useTierFilter();
+  const marks = Object.values(MARKS).filter((mark) => rows.some((row) => markOf(row) === mark));
+  const actions = (
+    <>
+      <span className={`muted small truncate ${styles.marks}`}>
+        {marks.map(({ sign, words }) => `${sign} ${words}`).join('\u2003')}
+      </span>
+      <CallStepper {...calls} />
+    </>
+  );
+  return (
+    <div className={styles.overview}>
+      <FramedChart
+        title="Tokens per call"
+        columns={CALL_COLUMNS}
+        actions={actions}
+        points={rows.map(pointOf)}
+        chosen={call?.id}
+        budget={call?.detail?.budget}
+        window={call?.usage?.window ?? call?.detail?.window}
+        onChoose={(id, how) => setParams({ ...NOTHING_CHOSEN, call: id }, how)}
+        onTier={toggleTier}
+      />
+      {call && <Meters call={call} />}
+    </div>
+  );
+}
+
+/** For a session with no calls, such as an imported one: the size of the real window, turn by turn. */
+export function ReportedOverview({ session }: { session: string }) {
+  const [params, setParams] = useRouteParams();
+  const turns = useOperation(listTurns, { id: session, limit: REPORTED_TURNS }).data?.items ?? [];
+  const reported = turns.filter(({ usage }) => usage).reverse();
+  if (reported.length === 0) return null;
+  const points = reported.map(({ id, usage, at, occurredAt }) => ({
+    id,
+    title: formatTime(occurredAt ?? at, 'second'),
+    reserved: usage?.tokens,
+  }));
+  return (
+    <div className={styles.overview}>
+      <FramedChart
+        title="Tokens in the client's own window, none of them from memdesk"
+        columns={TURN_COLUMNS}
+        points={points}
+        chosen={params.turn}
+        window={reported.at(-1)?.usage?.window}
+        onChoose={(id, how) => setParams(choosing(id), how)}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,113 @@
+import { Search } from 'lucide-react';
+import { listCalls } from '../../shared/api/context.ts';
+import { listSessions, type SessionView } from '../../shared/api/sessions.ts';
+import { plural } from '../../shared/text.ts';
+import { openDialog } from '../app/open-dialog.ts';
+import { useOperation, usePaged, useSpace, useSpaces } from '../data/index.ts';
+import { Link, links, useGo, useRouteParams } from '../navigation/index.ts';
+import {
+  Button,
+  type Column,
+  Empty,
+  formatNumber,
+  openOnClick,
+  QueryState,
+  Segmented,
+  Tag,
+  Time,
+  Toolbar,
+  UserLine,
+  VirtualTable,
+} from '../ui/index.ts';
+import { NO_SESSION } from './selection.ts';
+
+const SCOPES = [
+  { value: 'one', label: 'This space' },
+  { value: 'all', label: 'All spaces' },
+] as const;
+
+function Subject({ handle, goal, branchOf }: SessionView) {
+  return (
+    <span className="row">
+      <UserLine text={!goal || goal.startsWith(handle) ? (goal ?? handle) : `${handle}: ${goal}`} />
+      {branchOf && <Tag>branch</Tag>}
+    </span>
+  );
+}
+
+const SPACE_COLUMN: Column<SessionView> = {
+  title: 'Space',
+  width: 100,
+  cell: ({ space }) => <UserLine text={space.name} />,
+};
+const COLUMNS: readonly Column<SessionView>[] = [
+  { title: 'Session', cell: (session) => <Subject {...session} /> },
+  { title: 'Agent', width: 100, cell: ({ agent }) => <UserLine text={agent.name} /> },
+  SPACE_COLUMN,
+  { title: 'Turns', width: 44, numeric: true, cell: ({ turns }) => formatNumber(turns) },
+  { title: 'Calls', width: 44, numeric: true, cell: ({ calls }) => formatNumber(calls) },
+  {
+    title: 'Last active',
+    width: 100,
+    numeric: true,
+    cell: ({ lastAt }) => <Time at={lastAt} format="ago" />,
+  },
+];
+
+/** Sessions, the most recently active first. Each opens on the Context screen. */
+export function SessionList() {
+  const [params, setParams] = useRouteParams();
+  const go = useGo();
+  const here = useSpace().id;
+  const isAll = params.scope === 'all';
+  const sessions = usePaged(listSessions, { space: isAll ? undefined : here, agent: params.agent });
+  const looseCalls = useOperation(listCalls, { space: here, limit: 1 }).data?.total;
+  const empty = (
+    <Empty title={isAll ? 'No sessions yet' : 'No sessions in this space'}>
+      One opens when an agent first passes a session's handle.
+    </Empty>
+  );
+  function search() {
+    setParams({ dialog: undefined }, { replace: true });
+    openDialog.set('palette');
+  }
+  return (
+    <>
+      <Toolbar>
+        {useSpaces().length > 1 && (
+          <Segmented
+            label="Sessions of"
+            options={SCOPES}
+            value={isAll ? 'all' : 'one'}
+            onChange={(scope) => setParams({ scope: scope === 'all' ? scope : undefined }, { replace: true })}
+          />
+        )}
+        {looseCalls ? (
+          <Link to={links.context({ session: NO_SESSION })}>
+            {plural(looseCalls, 'call')} outside any session
+          </Link>
+        ) : null}
+        <span className="grow" />
+        <Button small icon={Search} onPress={search}>
+          Find by what was said
+        </Button>
+      </Toolbar>
+      <QueryState query={sessions} empty={empty}>
+        {({ items }) => (
+          <VirtualTable
+            label="Sessions"
+            items={items}
+            columns={COLUMNS.filter((column) => isAll || column !== SPACE_COLUMN)}
+            keyOf={({ id }) => id}
+            selectedKey={params.session}
+            {...openOnClick(({ id, space }: SessionView) =>
+              go(links.context({ session: id, space: space.id })),
+            )}
+            onEndReached={sessions.loadMore}
+            scrollResetKey={params.scope ?? 'one'}
+          />
+        )}
+      </QueryState>
+    </>
+  );
+}
