@@ -1,7 +1,7 @@
 import { GitBranch, Undo2 } from 'lucide-react';
 import { useState } from 'react';
 import { branchSession, rewindSession } from '../../shared/api/sessions.ts';
-import { useAction, useCan } from '../data/index.ts';
+import { call, useAction, useCan } from '../data/index.ts';
 import { links, useGo } from '../navigation/index.ts';
 import { Button, Confirm, NameDialog, toast } from '../ui/index.ts';
 
@@ -15,9 +15,12 @@ function Rewind({ point, session, onClose }: PointProps & { onClose: () => void 
   const go = useGo();
   const rewind = useAction(rewindSession, { quiet: true });
   async function submit() {
-    if (!(await rewind.run({ to: point, session }))) return;
+    const rewound = await rewind.run({ to: point, session });
+    if (!rewound) return;
     onClose();
-    toast('The session goes on from there.');
+    toast('The session goes on from there.', {
+      undo: () => call(rewindSession, { to: rewound.receipt - 1, session }),
+    });
     go(links.context({ session }));
   }
   return (

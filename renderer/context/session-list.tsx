@@ -103,7 +103,7 @@ export function SessionList() {
             {...openOnClick(({ id, space }: SessionView) =>
               go(links.context({ session: id, space: space.id })),
             )}
-            onEndReached={sessions.loadMore}
+            paging={sessions}
             scrollResetKey={params.scope ?? 'one'}
           />
         )}

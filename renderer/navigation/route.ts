@@ -49,7 +49,7 @@ export function useRouteParams() {
   return [params, change] as const;
 }
 
-/** A dialog that only shows something stands in the route as `dialog=NAME`, so that it can be linked. */
+/** A dialog that stands in the route as `dialog=NAME` can be linked. */
 export function useRouteDialog(name: string) {
   const [params, setParams] = useRouteParams();
   return {

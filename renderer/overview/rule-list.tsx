@@ -96,7 +96,7 @@ export function RuleList() {
             keyOf={({ id }) => id}
             selectedKey={params.memory}
             onSelect={({ id }, how) => setParams({ memory: id }, how)}
-            onEndReached={list.loadMore}
+            paging={list}
           />
         )}
       </QueryState>

@@ -1,14 +1,18 @@
 import { listUse, type MemoryUse, UseOrder } from '../../shared/api/overview.ts';
+import { Tier } from '../../shared/vocabulary.ts';
 import { usePaged, useSpace } from '../data/index.ts';
 import { Link, links, useRouteParams } from '../navigation/index.ts';
 import {
+  Button,
   type Column,
   Empty,
   formatNumber,
   LinkButton,
   QueryState,
   Swatch,
+  TierLabel,
   Time,
+  Toolbar,
   tierColor,
   UserLine,
   VirtualTable,
@@ -35,7 +39,8 @@ export const LAST_SERVED_COLUMN: Column<MemoryUse> = {
 export function UseList() {
   const [params, setParams] = useRouteParams();
   const order = UseOrder.safeParse(params.order).data ?? 'calls';
-  const list = usePaged(listUse, { space: useSpace().id, order });
+  const tier = Tier.safeParse(params.tier).data;
+  const list = usePaged(listUse, { space: useSpace().id, order, tier });
   const sortsBy = (by: UseOrder) => ({
     sorted: by === order ? ('descending' as const) : undefined,
     onSort: () => setParams({ order: by }),
@@ -68,28 +73,38 @@ export function UseList() {
   ];
   const empty = (
     <Empty
-      title="No active memories in this space"
+      title={`No active memories in this ${tier ? 'tier' : 'space'}`}
       actions={<LinkButton to={links.memories()}>Open Memories</LinkButton>}
     >
       Each one shows here with how often it was served.
     </Empty>
   );
   return (
-    <QueryState query={list} empty={empty}>
-      {({ items }) => (
-        <VirtualTable
-          label="Use per memory"
-          items={items}
-          columns={
-            params.memory ? columns.filter(({ title }) => title === 'Memory' || title === 'Calls') : columns
-          }
-          keyOf={({ id }) => id}
-          selectedKey={params.memory}
-          onSelect={({ id }, how) => setParams({ memory: id }, how)}
-          onEndReached={list.loadMore}
-          scrollResetKey={order}
-        />
+    <>
+      {tier && (
+        <Toolbar>
+          <TierLabel tier={tier} />
+          <Button variant="link" onPress={() => setParams({ tier: undefined })}>
+            Show all tiers
+          </Button>
+        </Toolbar>
       )}
-    </QueryState>
+      <QueryState query={list} empty={empty}>
+        {({ items }) => (
+          <VirtualTable
+            label="Use per memory"
+            items={items}
+            columns={
+              params.memory ? columns.filter(({ title }) => title === 'Memory' || title === 'Calls') : columns
+            }
+            keyOf={({ id }) => id}
+            selectedKey={params.memory}
+            onSelect={({ id }, how) => setParams({ memory: id }, how)}
+            paging={list}
+            scrollResetKey={`${order} ${tier}`}
+          />
+        )}
+      </QueryState>
+    </>
   );
 }

@@ -1,20 +1,12 @@
-import { strToU8, zipSync } from 'fflate';
-import { Download, Pencil, Play, Share2 } from 'lucide-react';
-import { useState } from 'react';
-import { Bar, BarChart, CartesianGrid, Legend, ResponsiveContainer, Tooltip, XAxis, YAxis } from 'recharts';
+import { useRef } from 'react';
 import { getMemory, listVersions } from '../../shared/api/memories.ts';
-import * as api from '../../shared/api/procedures.ts';
-import { useAction, useCan, useOnPurge, useOperation, usePaged } from '../data/index.ts';
+import { getProcedure, type ProcedureView } from '../../shared/api/procedures.ts';
+import { plural } from '../../shared/text.ts';
+import { useOperation, usePaged } from '../data/index.ts';
 import { Versions } from '../memories/versions.tsx';
 import { links } from '../navigation/index.ts';
 import {
-  Button,
   Callout,
-  ChartFrame,
-  type Column,
-  chartTheme,
-  download,
-  formatNumber,
   formatPercent,
   LinkButton,
   QueryState,
@@ -25,104 +17,11 @@ import {
   UserLine,
   UserText,
 } from '../ui/index.ts';
-import { MayCall, ProcedureTag, recordInWords } from './labels.tsx';
-import { CodeDialog, PublishDialog, RunDialog } from './procedure-dialogs.tsx';
+import { MayCall, ProcedureTag } from './labels.tsx';
+import { ProcedureActions } from './procedure-actions.tsx';
 import styles from './procedures.module.css';
 import { Runs } from './runs.tsx';
-
-interface Props {
-  procedure: api.ProcedureView;
-}
-
-function Actions({ procedure }: Props) {
-  const { id, version, state, code } = procedure;
-  const [dialog, setDialog] = useState<'run' | 'edit' | 'publish'>();
-  const close = () => setDialog(undefined);
-  useOnPurge(close);
-  const [canRun, canDecide] = [useCan(api.runProcedure), useCan(api.pullProcedure)];
-  const decide = useAction(state === 'pulled' ? api.resumeProcedure : api.pullProcedure);
-  const exporting = useAction(api.exportSkill);
-  const publish = useAction(api.publishProcedure, { quiet: true });
-  const isApproved = state === 'ready' || state === 'pulled';
-
-  async function exportSkill() {
-    const skill = await exporting.run({ id });
-    if (!skill) return;
-    const files = Object.entries(skill.files).map(([name, text]) => [
-      `${skill.folder}/${name}`,
-      strToU8(text),
-    ]);
-    download(`skill-${id}.zip`, new Blob([new Uint8Array(zipSync(Object.fromEntries(files)))]));
-  }
-
-  return (
-    <div className="row wrap">
-      {canRun && state === 'ready' && (
-        <Button icon={Play} onPress={() => setDialog('run')}>
-          Run…
-        </Button>
-      )}
-      {canDecide && state !== 'withdrawn' && (
-        <Button icon={Pencil} onPress={() => setDialog('edit')}>
-          Edit
-        </Button>
-      )}
-      {canDecide && isApproved && (
-        <Button isPending={decide.isPending} onPress={() => decide.run({ id, version })}>
-          {state === 'pulled' ? 'Resume' : 'Pull'}
-        </Button>
-      )}
-      {isApproved && (
-        <Button icon={Download} onPress={exportSkill}>
-          Export as a skill
-        </Button>
-      )}
-      {canDecide && state === 'ready' && (
-        <Button icon={Share2} onPress={() => setDialog('publish')}>
-          Publish…
-        </Button>
-      )}
-      {dialog === 'run' && <RunDialog procedure={procedure} onClose={close} />}
-      {dialog === 'edit' && <CodeDialog code={code} onClose={close} />}
-      {dialog === 'publish' && (
-        <PublishDialog action={publish} publish={(to) => publish.run({ id, to })} onClose={close} />
-      )}
-    </div>
-  );
-}
-
-const DAY_COLUMNS: Column<api.ProcedureView['days'][number]>[] = [
-  { title: 'Day (UTC)', cell: ({ day }) => day },
-  { title: 'Succeeded', numeric: true, cell: recordInWords },
-];
-
-function Success({ procedure: { days, versions } }: Props) {
-  const data = days.map(({ day, runs, successes }) => ({
-    day: day.slice(5),
-    Succeeded: successes,
-    Failed: runs - successes,
-  }));
-  return (
-    <div className="stack">
-      <ChartFrame title="Success over time" items={days} keyOf={({ day }) => day} columns={DAY_COLUMNS}>
-        <ResponsiveContainer>
-          <BarChart data={data} maxBarSize={28} accessibilityLayer={false}>
-            <CartesianGrid {...chartTheme.grid} />
-            <XAxis dataKey="day" {...chartTheme.axis} />
-            <YAxis allowDecimals={false} width={32} {...chartTheme.axis} />
-            <Tooltip {...chartTheme.tooltip} />
-            <Legend iconSize={8} formatter={(name) => <span className="muted small">{name}</span>} />
-            <Bar dataKey="Succeeded" stackId="runs" fill="var(--good-solid)" {...chartTheme.series} />
-            <Bar dataKey="Failed" stackId="runs" fill="var(--danger-solid)" {...chartTheme.series} />
-          </BarChart>
-        </ResponsiveContainer>
-      </ChartFrame>
-      <p className="muted small">
-        {versions.map((one) => `Version ${one.version}: ${recordInWords(one)}`).join(' · ')}
-      </p>
-    </div>
-  );
-}
+import { SuccessChart } from './success-chart.tsx';
 
 function History({ id }: { id: string }) {
   const { data: memory } = useOperation(getMemory, { id });
@@ -138,10 +37,12 @@ function History({ id }: { id: string }) {
   );
 }
 
-function Detail({ procedure }: Props) {
+function Detail({ procedure }: { procedure: ProcedureView }) {
   const { id, name, version, description, state, pull, waiting, code, runs, successes, tokens, days } =
     procedure;
   const { first, replay } = tokens;
+  const runList = useRef<HTMLDivElement>(null);
+  const showRuns = () => runList.current?.scrollIntoView({ block: 'start' });
   return (
     <Scroll label="Procedure">
       <div className="stack">
@@ -175,17 +76,19 @@ function Detail({ procedure }: Props) {
             A version waits for review, and can't run until it is approved.
           </Callout>
         )}
-        <Actions procedure={procedure} />
+        <ProcedureActions procedure={procedure} />
       </div>
       <Stats>
         <Stat
           value={runs > 0 ? formatPercent(successes / runs) : '–'}
-          label={`of ${formatNumber(runs)} runs succeeded`}
+          label={runs > 0 ? `of ${plural(runs, 'run')} succeeded` : 'no runs yet'}
+          onPress={runs > 0 ? showRuns : undefined}
         />
-        <Stat value={first ?? '–'} label="tokens, first run (estimate)" />
+        <Stat value={first ?? '–'} label="tokens when it was worked out (estimate)" />
         <Stat
           value={replay ?? '–'}
           label={`tokens a replay${first && replay ? `, ${formatPercent(replay / first)} of that` : ''}`}
+          onPress={runs > 0 ? showRuns : undefined}
         />
       </Stats>
       <Section title="Code">
@@ -195,9 +98,13 @@ function Detail({ procedure }: Props) {
       </Section>
       <div className={styles.pair}>
         <MayCall id={id} version={version} />
-        {days.length > 0 && <Success procedure={procedure} />}
+        {days.length > 0 && <SuccessChart procedure={procedure} onChoose={showRuns} />}
       </div>
-      <Runs id={id} />
+      {runs > 0 && (
+        <div ref={runList} className={styles.sections}>
+          <Runs id={id} />
+        </div>
+      )}
       <History id={id} />
     </Scroll>
   );
@@ -205,7 +112,7 @@ function Detail({ procedure }: Props) {
 
 export function ProcedureDetail({ id }: { id: string }) {
   return (
-    <QueryState query={useOperation(api.getProcedure, { id })}>
+    <QueryState query={useOperation(getProcedure, { id })}>
       {(procedure) => <Detail procedure={procedure} />}
     </QueryState>
   );

@@ -1,14 +1,12 @@
 import { FolderUp } from 'lucide-react';
 import { useState } from 'react';
 import { FileTrigger } from 'react-aria-components';
-import type { z } from 'zod';
 import * as api from '../../shared/api/procedures.ts';
 import { Arguments } from '../../shared/api/tools.ts';
 import { PROCEDURE_TEMPLATE, readHeader } from '../../shared/procedure-header.ts';
-import { plural } from '../../shared/text.ts';
-import { useAction, useSpace, useSpaces } from '../data/index.ts';
+import { useAction, useSpace } from '../data/index.ts';
 import { links, useGo, useRouteParams } from '../navigation/index.ts';
-import { Button, FormDialog, Select, TextField, toast } from '../ui/index.ts';
+import { Button, FormDialog, TextField, toast } from '../ui/index.ts';
 
 export function CodeDialog({ code: before, onClose }: { code?: string; onClose: () => void }) {
   const [code, setCode] = useState(before ?? PROCEDURE_TEMPLATE);
@@ -62,9 +60,10 @@ export function RunDialog({ procedure, onClose }: { procedure: api.ProcedureView
   async function submit() {
     const reply = await run.run({ space, procedure: procedure.id, arguments: args });
     if (!reply) return;
-    toast(reply.outcome === 'success' ? 'It succeeded.' : 'It failed. Its trace says where.');
+    if (reply.outcome === 'success') toast('It succeeded.');
+    else toast('It failed. Its trace says where.', { tone: 'warning' });
     onClose();
-    setParams({ procedure: procedure.id, run: reply.run });
+    setParams({ procedure: procedure.id, run: reply.run, day: undefined });
   }
   return (
     <FormDialog
@@ -90,43 +89,6 @@ export function RunDialog({ procedure, onClose }: { procedure: api.ProcedureView
   );
 }
 
-interface PublishProps {
-  action: { isPending: boolean; error: Error | null };
-  publish: (to: string) => Promise<z.infer<typeof api.Published> | undefined>;
-  onClose: () => void;
-}
-
-export function PublishDialog({ action, publish, onClose }: PublishProps) {
-  const here = useSpace().id;
-  const others = useSpaces().flatMap(({ id, name }) => (id === here ? [] : { value: id, label: name }));
-  const [to, setTo] = useState<string>();
-  async function submit() {
-    const counts = to && (await publish(to));
-    if (!counts) return;
-    toast(`${plural(counts.proposed, 'copy', 'copies')} sent for review, ${counts.unchanged} unchanged.`);
-    onClose();
-  }
-  return (
-    <FormDialog
-      title="Publish to another space"
-      submitLabel="Publish"
-      action={action}
-      isDisabled={!to}
-      onSubmit={submit}
-      onClose={onClose}
-    >
-      <p>The copy waits for review there. A purge of the original lists it.</p>
-      <Select
-        label="Space"
-        options={others}
-        value={to}
-        onChange={setTo}
-        description={others.length === 0 && 'There is no other space yet.'}
-      />
-    </FormDialog>
-  );
-}
-
 export function ImportSkill() {
   const space = useSpace().id;
   const importing = useAction(api.importSkill);
@@ -142,7 +104,9 @@ export function ImportSkill() {
   }
   return (
     <FileTrigger acceptDirectory onSelect={choose}>
-      <Button icon={FolderUp}>Import a skill</Button>
+      <Button icon={FolderUp} isPending={importing.isPending}>
+        Import a skill
+      </Button>
     </FileTrigger>
   );
 }

@@ -1,10 +1,10 @@
 import { Plus, Workflow } from 'lucide-react';
 import { useEffect } from 'react';
-import { listProcedures, type ProcedureRow, saveProcedure } from '../../shared/api/procedures.ts';
+import { listProcedures, saveProcedure } from '../../shared/api/procedures.ts';
 import { listTools, registerServer } from '../../shared/api/tools.ts';
 import { listVolumes, setVolume } from '../../shared/api/volumes.ts';
 import { useCan, useOperation, usePaged, useSpace } from '../data/index.ts';
-import { useRouteParams } from '../navigation/index.ts';
+import { useRouteDialog, useRouteParams } from '../navigation/index.ts';
 import { Button, Empty, Pane, Panes, QueryState, Screen, Tabs, UserLine, VirtualList } from '../ui/index.ts';
 import { ProcedureTag, recordInWords } from './labels.tsx';
 import { ProcedureDetail } from './procedure-detail.tsx';
@@ -14,8 +14,9 @@ import { ToolsTab } from './tools-tab.tsx';
 import { VolumeDialog } from './volume-dialog.tsx';
 import { VolumesTab } from './volumes-tab.tsx';
 
-function ProcedurePanes({ items, loadMore }: { items: ProcedureRow[]; loadMore: () => void }) {
+function ProcedurePanes({ list }: { list: ReturnType<typeof usePaged<typeof listProcedures>> }) {
   const [params, setParams] = useRouteParams();
+  const { items } = list;
   const linked = params.procedure ? undefined : items.find(({ id }) => id === params.memory)?.id;
   useEffect(() => {
     if (linked) setParams({ procedure: linked, memory: undefined }, { replace: true });
@@ -23,14 +24,14 @@ function ProcedurePanes({ items, loadMore }: { items: ProcedureRow[]; loadMore: 
   const selected = params.procedure ?? items[0]?.id;
   return (
     <Panes id="procedures">
-      <Pane id="list" size={300} minSize={200}>
+      <Pane id="list" size="24%" minSize={200}>
         <VirtualList
           label="Procedures"
           items={items}
           keyOf={({ id }) => id}
           selectedKey={selected}
-          onSelect={({ id }, how) => setParams({ procedure: id, run: undefined }, how)}
-          onEndReached={loadMore}
+          onSelect={({ id }, how) => setParams({ procedure: id, run: undefined, day: undefined }, how)}
+          paging={list}
         >
           {(row) => (
             <>
@@ -64,7 +65,7 @@ export default function ProceduresScreen() {
   const tab = params.tab === 'tools' || params.tab === 'volumes' ? params.tab : 'procedures';
   const { label, needs, Dialog } = NEW[tab];
   const canAdd = useCan(needs);
-  const setDialog = (dialog?: string) => setParams({ dialog }, { replace: true });
+  const dialog = useRouteDialog('new');
   const tabs = [
     { value: 'procedures', label: 'Procedures', count: procedures.total },
     { value: 'tools', label: 'Tools', count: useOperation(listTools, { space, limit: 1 }).data?.total },
@@ -79,7 +80,7 @@ export default function ProceduresScreen() {
   const actions = canAdd && (
     <>
       {tab === 'procedures' && <ImportSkill />}
-      <Button variant="primary" icon={Plus} shortcut="n" onPress={() => setDialog('new')}>
+      <Button variant="primary" icon={Plus} shortcut="n" onPress={dialog.open}>
         {label}
       </Button>
     </>
@@ -90,17 +91,17 @@ export default function ProceduresScreen() {
         label="What agents can use"
         options={tabs}
         value={tab}
-        onChange={(value) => setParams({ tab: value })}
+        onChange={(value) => setParams({ tab: value, memory: undefined })}
       >
         {tab === 'tools' && <ToolsTab />}
         {tab === 'volumes' && <VolumesTab />}
         {tab === 'procedures' && (
           <QueryState query={procedures} empty={empty}>
-            {({ items }) => <ProcedurePanes items={items} loadMore={procedures.loadMore} />}
+            {() => <ProcedurePanes list={procedures} />}
           </QueryState>
         )}
       </Tabs>
-      {canAdd && params.dialog === 'new' && <Dialog onClose={() => setDialog()} />}
+      {canAdd && dialog.isOpen && <Dialog onClose={dialog.close} />}
     </Screen>
   );
 }

@@ -1,8 +1,10 @@
+import { useEffect } from 'react';
 import { getMemory } from '../../shared/api/memories.ts';
 import { listRuns, type RunRow, Trace } from '../../shared/api/procedures.ts';
 import { useOperation, usePaged } from '../data/index.ts';
 import { Ref, useRouteParams } from '../navigation/index.ts';
 import {
+  Button,
   type Column,
   Fact,
   Facts,
@@ -16,6 +18,7 @@ import {
   VirtualTable,
 } from '../ui/index.ts';
 import styles from './procedures.module.css';
+import { nameOfDay } from './success-chart.tsx';
 
 const ROW_HEIGHT = 30;
 const MOST_ROWS = 8;
@@ -27,8 +30,8 @@ function Outcome({ cause, step }: RunRow) {
 
 const COLUMNS: Column<RunRow>[] = [
   { title: 'When', width: 120, cell: ({ at }) => <Time at={at} /> },
-  { title: 'By', cell: ({ by }) => <UserLine text={by.name} /> },
-  { title: 'Outcome', width: 170, cell: (run) => <Outcome {...run} /> },
+  { title: 'By', cell: ({ by }) => <Ref id={by.id}>{by.name}</Ref> },
+  { title: 'Outcome', width: 140, cell: (run) => <Outcome {...run} /> },
   { title: 'Version', width: 64, numeric: true, cell: ({ version }) => version },
   { title: 'Time', width: 76, numeric: true, cell: ({ ms }) => `${formatNumber(ms)} ms` },
   { title: 'Tokens', width: 64, numeric: true, cell: ({ tokens }) => formatNumber(tokens) },
@@ -95,28 +98,42 @@ function RunTrace({ run: { id, episode } }: { run: RunRow }) {
 
 export function Runs({ id }: { id: string }) {
   const [params, setParams] = useRouteParams();
-  const { items, loadMore } = usePaged(listRuns, { id });
+  const { day } = params;
+  const runs = usePaged(listRuns, { id });
+  const items = runs.items.filter(({ at }) => at.startsWith(day ?? ''));
+  const mayHaveMoreOfDay = day !== undefined && (runs.items.at(-1)?.at ?? '') >= day;
+  useEffect(() => {
+    if (mayHaveMoreOfDay) runs.loadMore();
+  }, [mayHaveMoreOfDay, runs.loadMore]);
   const selected = items.find((run) => run.id === params.run) ?? items[0];
-  if (!selected) return null;
+  const showAll = day && (
+    <Button variant="link" onPress={() => setParams({ day: undefined })}>
+      Show all days
+    </Button>
+  );
   return (
-    <>
-      <Section title="Runs">
-        <div
-          className={styles.runs}
-          style={{ height: ROW_HEIGHT * (1 + Math.min(items.length, MOST_ROWS)) + 4 }}
-        >
-          <VirtualTable
-            label="Runs"
-            items={items}
-            columns={COLUMNS}
-            keyOf={(run) => run.id}
-            selectedKey={selected.id}
-            onSelect={(run, how) => setParams({ run: run.id }, how)}
-            onEndReached={loadMore}
-          />
-        </div>
-      </Section>
-      <RunTrace run={selected} />
-    </>
+    <QueryState query={runs}>
+      {() => (
+        <>
+          <Section title={day ? `Runs on ${nameOfDay(day)} (UTC)` : 'Runs'} actions={showAll}>
+            <div
+              className={styles.runs}
+              style={{ height: ROW_HEIGHT * (1 + Math.min(items.length, MOST_ROWS)) + 4 }}
+            >
+              <VirtualTable
+                label="Runs"
+                items={items}
+                columns={COLUMNS}
+                keyOf={(run) => run.id}
+                selectedKey={selected?.id}
+                onSelect={(run, how) => setParams({ run: run.id }, how)}
+                onEndReached={day ? undefined : runs.loadMore}
+              />
+            </div>
+          </Section>
+          {selected && <RunTrace run={selected} />}
+        </>
+      )}
+    </QueryState>
   );
 }

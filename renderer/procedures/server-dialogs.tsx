@@ -3,7 +3,7 @@ import { listAgents } from '../../shared/api/agents.ts';
 import type { Named } from '../../shared/api/fields.ts';
 import * as api from '../../shared/api/tools.ts';
 import { plural } from '../../shared/text.ts';
-import { useAction, useAll, useSpace } from '../data/index.ts';
+import { call, useAction, useAll, useSpace } from '../data/index.ts';
 import { Checkbox, FormDialog, NumberField, Segmented, TextField, toast, UserLine } from '../ui/index.ts';
 
 const TRANSPORTS = [
@@ -117,7 +117,8 @@ export function AllowDialog({
   agent: Named;
   onClose: () => void;
 }) {
-  const [chosen, setChosen] = useState(server.allowed.find((one) => one.agent.id === agent.id)?.tools ?? []);
+  const before = server.allowed.find((one) => one.agent.id === agent.id)?.tools ?? [];
+  const [chosen, setChosen] = useState(before);
   const tools = useAll(api.listTools, { space: useSpace().id, server: server.id }).data ?? [];
   const allow = useAction(api.allowTools, { quiet: true });
   const box = (name: string) => ({
@@ -125,8 +126,12 @@ export function AllowDialog({
     onChange: (isOn: boolean) =>
       setChosen(isOn ? [...chosen, name] : chosen.filter((other) => other !== name)),
   });
-  const submit = async () =>
-    (await allow.run({ id: server.id, agent: agent.id, tools: chosen })) && onClose();
+  async function submit() {
+    const whose = { id: server.id, agent: agent.id };
+    if (!(await allow.run({ ...whose, tools: chosen }))) return;
+    onClose();
+    toast("The agent's tools are saved.", { undo: () => call(api.allowTools, { ...whose, tools: before }) });
+  }
   return (
     <FormDialog
       title={`Tools for ${agent.name}`}

@@ -6,12 +6,10 @@ import { readHeader } from '../../shared/procedure-header.ts';
 import { plural } from '../../shared/text.ts';
 import type { Slots } from '../app/contributions.tsx';
 import { useAction, useAll, useCan } from '../data/index.ts';
-import { Link } from '../navigation/index.ts';
+import { Link, links } from '../navigation/index.ts';
 import { Button, Callout, Section, Tag, UserLine } from '../ui/index.ts';
 import { MayCall } from './labels.tsx';
 import styles from './procedures.module.css';
-
-const here = (params: Record<string, string>) => ({ path: '/procedures', params });
 
 function ProposedTools({ detail: { id, row, proposal } }: { detail: ReviewDetail }) {
   return (
@@ -23,7 +21,7 @@ function Mounts({ session }: { session?: string }) {
   const mounts = useAll(listMounts, { id: session ?? '' }).data ?? [];
   if (mounts.length === 0) return null;
   return (
-    <Section title="Mounted volumes" actions={<Link to={here({ tab: 'volumes' })}>Rules</Link>}>
+    <Section title="Mounted volumes" actions={<Link to={links.procedures({ tab: 'volumes' })}>Rules</Link>}>
       <ul className={styles.list}>
         {mounts.map(({ name, mode, entries }) => (
           <li key={name} className="row">
@@ -57,7 +55,7 @@ function MemoryNotes({ memory: { id, version, kind, text, stale, status } }: { m
         </Callout>
       )}
       {kind === 'procedure' && readHeader(text) && (
-        <Link to={here({ procedure: id })}>Runs and traces of this procedure</Link>
+        <Link to={links.procedures({ procedure: id })}>Runs and traces of this procedure</Link>
       )}
     </>
   );
@@ -68,8 +66,12 @@ export default {
   contextTree: [{ id: 'mounts', order: 10, component: Mounts }],
   memoryDetail: [{ id: 'procedures', order: 5, component: MemoryNotes }],
   commands: [
-    { label: 'Tool catalogue', to: here({ tab: 'tools' }) },
-    { label: 'Register an MCP server', needs: registerServer, to: here({ tab: 'tools', dialog: 'new' }) },
-    { label: 'Volumes', to: here({ tab: 'volumes' }) },
+    { label: 'Tool catalogue', to: links.procedures({ tab: 'tools' }) },
+    {
+      label: 'Register an MCP server',
+      needs: registerServer,
+      to: links.procedures({ tab: 'tools', dialog: 'new' }),
+    },
+    { label: 'Volumes', to: links.procedures({ tab: 'volumes' }) },
   ],
 } satisfies Slots;

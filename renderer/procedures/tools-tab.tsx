@@ -4,7 +4,7 @@ import type { Named } from '../../shared/api/fields.ts';
 import * as api from '../../shared/api/tools.ts';
 import { plural } from '../../shared/text.ts';
 import { useAction, useAll, useCan, usePaged, useSpace } from '../data/index.ts';
-import { useRouteParams } from '../navigation/index.ts';
+import { Ref, useRouteParams } from '../navigation/index.ts';
 import {
   Button,
   Callout,
@@ -32,11 +32,11 @@ import styles from './procedures.module.css';
 import { AllowDialog, ServerDialog, useAgentsHere } from './server-dialogs.tsx';
 
 const COLUMNS: Column<api.ToolView>[] = [
-  { title: 'Tool', width: 190, cell: ({ name }) => <UserLine text={name} /> },
+  { title: 'Tool', width: 170, cell: ({ name }) => <UserLine text={name} /> },
   { title: 'Description', cell: ({ description }) => <UserLine text={description} /> },
-  { title: 'Effect', width: 130, cell: (tool) => <span className="muted">{effectOf(tool)}</span> },
-  { title: 'State', width: 120, cell: (tool) => <ToolTag tool={tool} /> },
-  { title: 'Tokens', width: 72, numeric: true, cell: ({ tokens }) => formatNumber(tokens) },
+  { title: 'Effect', width: 100, cell: (tool) => <span className="muted">{effectOf(tool)}</span> },
+  { title: 'State', width: 104, cell: (tool) => <ToolTag tool={tool} /> },
+  { title: 'Tokens', width: 52, numeric: true, cell: ({ tokens }) => formatNumber(tokens) },
 ];
 
 function allowedInWords({ allowed }: api.ServerView, agent: Named): string {
@@ -80,11 +80,14 @@ function Server({ server }: { server: api.ServerView }) {
           </Button>
         </div>
       )}
-      <strong>{agents.length > 0 ? 'Agents may call' : 'This space has no agent yet.'}</strong>
+      <h3 className={`eyebrow ${styles.subheading}`}>What agents may call</h3>
+      {agents.length === 0 && <p className="muted">This space has no agent yet.</p>}
       <ul className={styles.list}>
         {agents.map((agent) => (
           <li key={agent.id} className="row">
-            <UserLine text={agent.name} grow />
+            <span className="grow truncate">
+              <Ref id={agent.id}>{agent.name}</Ref>
+            </span>
             <Button variant="link" isDisabled={!canChange} onPress={() => setDialog(agent)}>
               {allowedInWords(server, agent)}
             </Button>
@@ -119,9 +122,7 @@ function Catalogue() {
     <>
       <Toolbar>
         <SearchField label="Filter tools" value={text} onChange={setText} />
-        <span className="muted">
-          Listed in whole, they would cost {plural(tokens, 'token')} on every model call.
-        </span>
+        <span className="muted">Listing all would cost {plural(tokens, 'token')} a call.</span>
       </Toolbar>
       <QueryState query={tools} empty={<Empty title="No tool matches" />}>
         {({ items }) => (
@@ -132,7 +133,7 @@ function Catalogue() {
             keyOf={({ id }) => id}
             selectedKey={params.memory}
             onSelect={({ id }, how) => setParams({ memory: id }, how)}
-            onEndReached={tools.loadMore}
+            paging={tools}
           />
         )}
       </QueryState>
@@ -154,7 +155,7 @@ export function ToolsTab() {
       {(all) => (
         <Panes id="tools">
           {!params.memory && (
-            <Pane id="servers" size={270} minSize={220}>
+            <Pane id="servers" size="24%" minSize={236}>
               <Scroll label="Servers">
                 {all.map((server) => (
                   <Server key={server.id} server={server} />

@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import { type Right, setVolume, type VolumeView } from '../../shared/api/volumes.ts';
-import { useAction, useSpace } from '../data/index.ts';
-import { Checkbox, FormDialog, type Option, Select, TextField, UserLine } from '../ui/index.ts';
+import { call, useAction, useSpace } from '../data/index.ts';
+import { Checkbox, FormDialog, type Option, Select, TextField, toast, UserLine } from '../ui/index.ts';
 import { useAgentsHere } from './server-dialogs.tsx';
 
 export const RIGHTS: Record<Right, string> = {
@@ -27,7 +27,14 @@ export function VolumeDialog({ volume, onClose }: { volume?: VolumeView; onClose
   }
   async function submit() {
     const changed = folder === (volume?.folder ?? '') ? undefined : folder.trim() || null;
-    if (await save.run({ space, volume: name, folder: changed, onDemand, access, agents })) onClose();
+    if (!(await save.run({ space, volume: name, folder: changed, onDemand, access, agents }))) return;
+    onClose();
+    // What a folder brought in, or took out, is not undone by naming the old one again.
+    const before = volume &&
+      changed === undefined && { onDemand: volume.onDemand, access: volume.access, agents: volume.agents };
+    toast('The volume is saved.', {
+      undo: before ? () => call(setVolume, { space, volume: name, ...before }) : undefined,
+    });
   }
   return (
     <FormDialog

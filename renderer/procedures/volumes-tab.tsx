@@ -1,9 +1,10 @@
 import { FolderTree } from 'lucide-react';
 import { useState } from 'react';
+import { searchMemories } from '../../shared/api/memories.ts';
 import { listVolumes, publishVolume, setVolume, type VolumeView } from '../../shared/api/volumes.ts';
 import { plural } from '../../shared/text.ts';
 import { useAction, useCan, useOnPurge, usePaged, useSpace } from '../data/index.ts';
-import { Ref } from '../navigation/index.ts';
+import { Link, links, Ref } from '../navigation/index.ts';
 import {
   Button,
   Callout,
@@ -23,8 +24,8 @@ import {
   UserText,
   VirtualTable,
 } from '../ui/index.ts';
-import { PublishDialog } from './procedure-dialogs.tsx';
 import styles from './procedures.module.css';
+import { PublishDialog } from './publish-dialog.tsx';
 import { useAgentsHere } from './server-dialogs.tsx';
 import { RIGHTS, VolumeDialog } from './volume-dialog.tsx';
 
@@ -43,11 +44,47 @@ function Marks({ onDemand, folder, stale }: VolumeView) {
 
 const COLUMNS: Column<VolumeView>[] = [
   { title: 'Volume', cell: ({ name }) => <UserLine text={`/${name}`} /> },
-  { title: 'Notes', width: 170, cell: (volume) => <Marks {...volume} /> },
-  { title: 'Agents', width: 130, cell: (volume) => rightIn(volume) },
-  { title: 'Entries', width: 64, numeric: true, cell: ({ entries }) => formatNumber(entries) },
-  { title: 'Tokens', width: 72, numeric: true, cell: ({ tokens }) => formatNumber(tokens) },
+  { title: 'Notes', width: 130, cell: (volume) => <Marks {...volume} /> },
+  { title: 'Agents', width: 104, cell: (volume) => rightIn(volume) },
+  { title: 'Entries', width: 56, numeric: true, cell: ({ entries }) => formatNumber(entries) },
+  { title: 'Tokens', width: 56, numeric: true, cell: ({ tokens }) => formatNumber(tokens) },
 ];
+
+const ENTRIES_AT_ONCE = 20;
+
+function Entries({ volume }: { volume: string }) {
+  const entries = usePaged(searchMemories, {
+    space: useSpace().id,
+    path: `/${volume}`,
+    statuses: ['active'],
+    limit: ENTRIES_AT_ONCE,
+  });
+  return (
+    <Section title="Entries">
+      <QueryState
+        query={entries}
+        empty={<p className="muted">None yet. Write a memory whose path starts with this name.</p>}
+      >
+        {({ items }) => (
+          <ul className={styles.list}>
+            {items.map(({ id, text }) => (
+              <li key={id}>
+                <Link to={links.memory(id)} className="row">
+                  <UserLine text={text} />
+                </Link>
+              </li>
+            ))}
+          </ul>
+        )}
+      </QueryState>
+      {entries.hasMore && (
+        <Button variant="link" onPress={entries.loadMore}>
+          Show more
+        </Button>
+      )}
+    </Section>
+  );
+}
 
 function VolumeDetail({ volume }: { volume: VolumeView }) {
   const { name, onDemand, folder, sync, agents, stale } = volume;
@@ -62,7 +99,7 @@ function VolumeDetail({ volume }: { volume: VolumeView }) {
         <h2 className={`row ${styles.name}`}>
           <UserLine text={`/${name}`} />
         </h2>
-        <div className="row">
+        <div className="row wrap">
           {useCan(setVolume) && <Button onPress={() => setDialog('rules')}>Change the rules…</Button>}
           {useCan(publishVolume) && <Button onPress={() => setDialog('publish')}>Publish…</Button>}
         </div>
@@ -92,6 +129,7 @@ function VolumeDetail({ volume }: { volume: VolumeView }) {
           </div>
         </Section>
       )}
+      <Entries volume={name} />
       {dialog === 'rules' && <VolumeDialog volume={volume} onClose={close} />}
       {dialog === 'publish' && (
         <PublishDialog
@@ -127,7 +165,7 @@ export function VolumesTab() {
               keyOf={(volume) => volume.name}
               selectedKey={selected?.name}
               onSelect={(volume) => setName(volume.name)}
-              onEndReached={volumes.loadMore}
+              paging={volumes}
             />
           </Pane>
           <Pane id="detail" size="34%" minSize={260}>

@@ -1,0 +1,72 @@
+import { strToU8, zipSync } from 'fflate';
+import { Download, Pencil, Play, Share2 } from 'lucide-react';
+import { useState } from 'react';
+import * as api from '../../shared/api/procedures.ts';
+import { call, useAction, useCan, useOnPurge } from '../data/index.ts';
+import { Button, download, toast } from '../ui/index.ts';
+import { CodeDialog, RunDialog } from './procedure-dialogs.tsx';
+import { PublishDialog } from './publish-dialog.tsx';
+
+export function ProcedureActions({ procedure }: { procedure: api.ProcedureView }) {
+  const { id, version, state, code } = procedure;
+  const [dialog, setDialog] = useState<'run' | 'edit' | 'publish'>();
+  const close = () => setDialog(undefined);
+  useOnPurge(close);
+  const [canRun, canDecide] = [useCan(api.runProcedure), useCan(api.pullProcedure)];
+  const isPulled = state === 'pulled';
+  const decide = useAction(isPulled ? api.resumeProcedure : api.pullProcedure);
+  const exporting = useAction(api.exportSkill);
+  const publish = useAction(api.publishProcedure, { quiet: true });
+  const isApproved = state === 'ready' || isPulled;
+
+  async function pullOrResume() {
+    if (!(await decide.run({ id, version }))) return;
+    const undo = () => call(isPulled ? api.pullProcedure : api.resumeProcedure, { id, version });
+    toast(isPulled ? 'It can run again.' : 'Pulled. It does not run until it is resumed.', { undo });
+  }
+
+  async function exportSkill() {
+    const skill = await exporting.run({ id });
+    if (!skill) return;
+    const files = Object.entries(skill.files).map(([name, text]) => [
+      `${skill.folder}/${name}`,
+      strToU8(text),
+    ]);
+    download(`skill-${id}.zip`, new Blob([new Uint8Array(zipSync(Object.fromEntries(files)))]));
+  }
+
+  return (
+    <div className="row wrap">
+      {canRun && state === 'ready' && (
+        <Button icon={Play} onPress={() => setDialog('run')}>
+          Run…
+        </Button>
+      )}
+      {canDecide && state !== 'withdrawn' && (
+        <Button icon={Pencil} onPress={() => setDialog('edit')}>
+          Edit
+        </Button>
+      )}
+      {canDecide && isApproved && (
+        <Button isPending={decide.isPending} onPress={pullOrResume}>
+          {isPulled ? 'Resume' : 'Pull'}
+        </Button>
+      )}
+      {isApproved && (
+        <Button icon={Download} isPending={exporting.isPending} onPress={exportSkill}>
+          Export as a skill
+        </Button>
+      )}
+      {canDecide && state === 'ready' && (
+        <Button icon={Share2} onPress={() => setDialog('publish')}>
+          Publish…
+        </Button>
+      )}
+      {dialog === 'run' && <RunDialog procedure={procedure} onClose={close} />}
+      {dialog === 'edit' && <CodeDialog code={code} onClose={close} />}
+      {dialog === 'publish' && (
+        <PublishDialog action={publish} publish={(to) => publish.run({ id, to })} onClose={close} />
+      )}
+    </div>
+  );
+}
