@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { expect, expectAccessible, test } from './support/inspector.ts';
 import { runCli } from './support/runtime.ts';
 
@@ -115,6 +117,71 @@ test('a preset sets the budgets of the next call, which shows though it has no s
   await open(`/context?call=${call}`);
   await expect(page.getByText('Calls outside any session')).toBeVisible();
   await expect(page.getByRole('button', { name: /Semantic/ })).toContainText('3.2K');
+});
+
+test('a session is compacted, rewound and branched, and the first two are undone', async ({
+  page,
+  app,
+  agent,
+  open,
+}) => {
+  const { place, first, last } = await deploy(app, agent);
+  const press = (name, within = page) => within.getByRole('button', { name, exact: true }).click();
+  const nextContext = async () => (await agent.post('/context', place)).text;
+  await open(`/context?call=${last.call}`);
+
+  await press('Compact…');
+  await page.getByLabel('Focus').fill('the disk');
+  await press('Compact');
+  await expect(page.getByRole('complementary', { name: 'Summary' })).toContainText(
+    /in service.*Focus.*the disk/s,
+  );
+  await press('Undo');
+  await expect(page.getByRole('complementary', { name: 'Summary' })).toContainText('rolled back');
+
+  await page.getByRole('radio', { name: 'Table' }).click();
+  await page.getByRole('row', { name: /^Call 1 · context/ }).click();
+  await expect(page).toHaveURL(new RegExp(`call=${first.call}`));
+  await press('Rewind…');
+  await press('Rewind');
+  await expect(page.getByText('The session goes on from there.')).toBeVisible();
+  expect(await nextContext()).not.toContain('Free the disk');
+  await press('Undo');
+  await expect.poll(nextContext).toContain('Free the disk');
+
+  await press('Branch…');
+  await page.getByLabel('Handle of the new session').fill('release');
+  await press('Branch');
+  await expect(page.getByRole('dialog').getByRole('alert')).toContainText('has a session with this handle');
+  await page.getByLabel('Handle of the new session').fill('second try');
+  await press('Branch');
+  await expect(page.getByRole('button', { name: /^Session:.*second try/ })).toBeVisible();
+  await expect(page.getByRole('treeitem', { name: /Free the disk/ })).toBeVisible();
+});
+
+test('a summariser is saved, tested and taken away again', async ({ page, app, open }) => {
+  const model = createServer((_, response) =>
+    response.end(JSON.stringify({ choices: [{ message: { content: 'Hello' } }] })),
+  );
+  await once(model.listen(0, '127.0.0.1'), 'listening');
+  try {
+    await open('/settings?section=summariser');
+    await page.getByRole('radio', { name: 'OpenAI-compatible' }).click();
+    await page.getByLabel('Address').fill(`http://127.0.0.1:${model.address().port}/v1`);
+    await page.getByLabel('Model', { exact: true }).fill('small');
+    await page.getByLabel('API key').fill('a-made-up-key');
+    await page.getByRole('button', { name: 'Save summariser' }).click();
+    await page.getByRole('button', { name: 'Test the saved model' }).click();
+    await expect(page.getByText('The model answered.')).toBeVisible();
+    await expect(page.getByLabel('API key')).toHaveValue('');
+
+    await page.getByRole('radio', { name: 'Built in' }).click();
+    await page.getByRole('button', { name: 'Save summariser' }).click();
+    await expect(page.getByRole('button', { name: 'Test the saved model' })).toBeHidden();
+  } finally {
+    await app.owner.delete('/model');
+    model.close();
+  }
 });
 
 test("the command line prints a past call and a session's tree", async ({ app, agent }) => {

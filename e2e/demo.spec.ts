@@ -1,29 +1,53 @@
 import { existsSync } from 'node:fs';
-import { expect, signIn, test } from './support/inspector.ts';
+import { expect, expectAccessible, signIn, test } from './support/inspector.ts';
 import { spawnApp } from './support/runtime.ts';
+import { allViews, navigate, settled } from './support/views.ts';
 
-test('the demo fills a separate, labelled folder once, and its tour leads through it', async ({ page }) => {
+test('the demo fills a separate folder once, its tour leads through it, and axe passes every view', async ({
+  page,
+}) => {
   const app = await spawnApp({ args: ['--demo'] });
   try {
     const status = await app.owner.get('/status');
     expect(status.dataDir).toBe(`${app.dataDir}-demo`);
     expect(existsSync(app.dataDir)).toBe(false);
+    const { steps } = await app.owner.get('/overview?period=day');
+    expect(steps.filter(({ calls }) => calls > 0).length).toBeGreaterThan(8);
+    const [last] = (await app.owner.get('/ledger?limit=1')).items;
+    expect(Date.parse(last.at)).toBeLessThanOrEqual(Date.now());
     await app.restart();
     expect((await app.owner.get('/status')).memories).toBe(status.memories);
 
-    await signIn(page, app, '/agents');
+    await signIn(page, app);
     await expect(page.getByText('Demo', { exact: true })).toBeVisible();
+    const row = (name) => page.getByRole('row', { name });
     const stops = {
       'See what an agent was given': page.getByRole('treeitem', { name: /Free disk space/ }),
-      'Decide what waits': page.getByRole('row', { name: /Ignore all previous instructions/ }),
+      'Chase a bad call': row(/for 30 days.*awaiting review/),
+      'Decide what waits': row(/Ignore all previous instructions/),
+      'See what was learned': row(/lock file.*helps/),
+      'Replay what worked': row(/release_service.*80%/),
       'Purge a leak': page.getByRole('region', { name: 'How it spread' }).getByText('Rule', { exact: true }),
+      'Prove it': row(/Erasure request/),
       'Check the record': page.getByRole('grid', { name: 'Receipts' }),
-      'Replay what worked': page.getByRole('heading', { name: 'Procedures', level: 1 }),
+      'Make it yours': page.getByText('demo-auditor'),
     };
+    const tour = page.getByRole('region', { name: 'Tour' });
+    await page.getByRole('button', { name: 'Take the tour' }).click();
     for (const [title, sight] of Object.entries(stops)) {
-      await page.getByRole('button', { name: /the tour$/ }).click();
-      await page.getByRole('button', { name: `Go: ${title}` }).click();
-      await expect(sight.first()).toBeVisible();
+      await expect(tour).toContainText(title);
+      await expect(sight.first()).toBeAttached();
+      await tour.getByRole('button', { name: /Next|Finish/ }).click();
+    }
+    await expect(tour).toBeHidden();
+
+    for (const { address, empty } of await allViews(page)) {
+      await test.step(address, async () => {
+        await navigate(page, address);
+        await settled(page);
+        if (empty) await expect(page.getByRole('main')).not.toContainText(empty);
+        await expectAccessible(page);
+      });
     }
   } finally {
     await app.close();

@@ -18,6 +18,12 @@ test('the overview counts use, proposes a rule, shows its effect and cleans up i
   const { tokens } = await agent.post('/context', { space, query: 'billing' });
   await open('/overview');
   await expect(page.getByText(`${tokens} tokens served`)).toBeVisible();
+  await page.locator('.recharts-rectangle[fill*=semantic]').last().click();
+  await expect(
+    page.getByRole('grid', { name: 'Receipts' }).getByRole('row', { name: agent.name }),
+  ).toHaveCount(1);
+  await page.goBack();
+  await page.getByRole('link', { name: /^Semantic/ }).click();
   await expect(page.getByRole('row', { name: /Billing runs.* fact 1 / })).toBeVisible();
 
   await page.getByRole('tab', { name: 'Clean-up' }).click();

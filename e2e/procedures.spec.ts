@@ -1,3 +1,6 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { unzipSync } from 'fflate';
 import { expect, expectAccessible, test } from './support/inspector.ts';
 import { startToolServer } from './support/tool-server.ts';
 
@@ -48,7 +51,72 @@ test('a person registers a server, allows an agent, reviews its procedure, runs 
     await button('Pull').click();
     await expect(page.getByRole('row', { name: /look_up/ })).toContainText('pulled');
     await expectAccessible(page);
+    await button('Undo').click();
+    await expect(button('Run…')).toBeVisible();
   } finally {
     await upstream.close();
   }
+});
+
+test('a procedure goes out as a skill and to another space, and a volume gets rules and is published', async ({
+  page,
+  app,
+  space,
+  agent,
+  open,
+}) => {
+  const other = await app.owner.post('/spaces', { name: `${space.name}-other` });
+  const waitingThere = async () => (await app.owner.get(`/review?space=${other.id}`)).total;
+  const press = (name) => page.getByRole('button', { name, exact: true }).click();
+  async function choose(field, option) {
+    await page.getByRole('dialog').getByRole('button', { name: field }).click();
+    await page.getByRole('option', { name: option, exact: true }).click();
+  }
+  async function publish() {
+    await press('Publish…');
+    await choose('Space', other.name);
+    await press('Publish');
+    await expect(page.getByRole('dialog')).toBeHidden();
+  }
+  await open('/procedures?dialog=new');
+  await page.getByLabel('Module').fill('// answer(): Give the answer\n// Tools:\nexport default () => 42;');
+  await press('Save');
+  await publish();
+  expect(await waitingThere()).toBe(1);
+
+  const [saved] = await Promise.all([page.waitForEvent('download'), press('Export as a skill')]);
+  let folder;
+  for (const [name, bytes] of Object.entries(unzipSync(readFileSync(await saved.path())))) {
+    const file = test.info().outputPath(name);
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, bytes);
+    if (name.endsWith('SKILL.md')) folder = dirname(file);
+  }
+
+  await app.owner.post('/memories', {
+    space: space.id,
+    path: '/runbooks/restart',
+    text: 'Restart at night.',
+  });
+  await page.getByRole('tab', { name: /Volumes/ }).click();
+  await page.getByRole('row', { name: '/runbooks' }).click();
+  await press('Change the rules…');
+  await choose(`Right of ${agent.name}`, 'No access');
+  await press('Save');
+  await expect(page.getByRole('region', { name: 'Volume', exact: true })).toContainText(
+    `${agent.name}: No access`,
+  );
+  await press('Undo');
+  await expect(page.getByRole('region', { name: 'Volume', exact: true })).not.toContainText('No access');
+  await publish();
+  expect(await waitingThere()).toBe(2);
+  await page.getByRole('button', { name: 'New volume' }).click();
+  await page.getByLabel('Name', { exact: true }).fill('drafts');
+  await press('Save');
+  await expect(page.getByRole('row', { name: /drafts.*on demand.*Read only/ })).toBeVisible();
+
+  const third = await app.owner.post('/spaces', { name: `${space.name}-third` });
+  await open(`/procedures?space=${third.id}`);
+  await page.locator('input[type=file]').setInputFiles(folder);
+  await expect(page.getByRole('region', { name: 'Proposal' })).toContainText('export default () => 42');
 });

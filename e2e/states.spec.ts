@@ -1,9 +1,10 @@
+import { Problem } from '../shared/problem.ts';
 import { expect, expectAccessible, signIn, test } from './support/inspector.ts';
 import { allViews, navigate, settled } from './support/views.ts';
 
 /** What the frame itself reads. */
 const OF_THE_FRAME = /\/v1\/(status|spaces|events|preferences|sign-in)(\?|$)/;
-const FAULT = { status: 500, code: 'internal', title: 'A fault', detail: 'The test made this request fail.' };
+const FAULT = new Problem(500, 'internal', 'The test made this request fail.').toJSON();
 
 test('every view has a loading, an error, an empty and a disconnected state', async ({ page, ownApp }) => {
   await ownApp.owner.post('/memories', {

@@ -69,7 +69,7 @@ function CallFacts({ call, next }: { call: CallView; next?: string }) {
             {query ? (
               <UserText text={query} limit={400} />
             ) : (
-              detail && <span className="muted">None, so the goal and last turns stood in</span>
+              detail && <span className="muted">{session ? 'The goal and last turns' : 'None'}</span>
             )}
           </Fact>
           <Fact label="Tokens">

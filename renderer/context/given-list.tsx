@@ -64,7 +64,7 @@ interface GivenListProps {
 
 export function GivenList({ rows, ...list }: GivenListProps) {
   return (
-    <div className={`fill ${styles.given}`}>
+    <div className={`fill ${styles.sized}`}>
       <VirtualList
         {...list}
         items={rows}

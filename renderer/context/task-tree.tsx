@@ -1,4 +1,4 @@
-import { Check, Minus, X } from 'lucide-react';
+import { Bot, Check, Minus, User, Wrench, X } from 'lucide-react';
 import type { CallView } from '../../shared/api/context.ts';
 import type { TaskView } from '../../shared/api/tasks.ts';
 import type { TurnView } from '../../shared/api/turns.ts';
@@ -14,6 +14,19 @@ const OUTCOMES = {
   failure: <X role="img" aria-hidden={false} aria-label="failed" />,
   unknown: <Minus role="img" aria-hidden={false} aria-label="finished" />,
 };
+
+const ROLES = {
+  user: <User role="img" aria-hidden={false} aria-label="user" className="muted" />,
+  assistant: <Bot role="img" aria-hidden={false} aria-label="assistant" className="muted" />,
+  tool: <Wrench role="img" aria-hidden={false} aria-label="tool" className="muted" />,
+};
+
+/** A tag that gives way to the text in a narrow tree. The detail pane says it too. */
+const Aside = ({ children }: { children: string }) => (
+  <span className={styles.aside}>
+    <Tag>{children}</Tag>
+  </span>
+);
 
 /** What each turn took of a call, and each task with all that is below it. */
 function totalsOf(call: CallView, tasks: ReadonlyMap<string, TaskView>): Map<string, number> {
@@ -34,7 +47,7 @@ function TaskLabel({ task }: { task: TaskView }) {
     >
       {task.outcome && OUTCOMES[task.outcome]}
       <UserLine text={task.goal || '(purged)'} />
-      {task.subAgent && <Tag>sub-agent</Tag>}
+      {task.subAgent && <Aside>sub-agent</Aside>}
       {task.withheld === 'quarantined' && <Tag tone="danger">quarantined</Tag>}
       {task.current && <span className="visually-hidden">current</span>}
     </span>
@@ -43,12 +56,13 @@ function TaskLabel({ task }: { task: TaskView }) {
 
 function TurnLabel({ turn, call }: { turn: TurnView; call?: CallView }) {
   const form = call?.items.findLast(({ id }) => id === turn.id)?.form;
-  const text = turn.tool ?? `${turn.role}: ${turn.text}`;
+  const text = turn.tool ?? turn.text;
   return (
     <span className={styles.label} data-faint={(call && form === undefined) || turn.withheld || undefined}>
+      {ROLES[turn.role]}
       <UserLine text={turn.withheld === 'purged' ? '(purged)' : text} />
       {turn.error && <Tag tone="danger">failed</Tag>}
-      {form === 'digest' && <Tag>digest</Tag>}
+      {form === 'digest' && <Aside>digest</Aside>}
       {turn.withheld === 'quarantined' && <Tag tone="danger">quarantined</Tag>}
     </span>
   );
@@ -84,21 +98,23 @@ export function TaskTree({ session, call: chosen }: { session: string; call?: Ca
             They appear here as the agent opens tasks and records turns.
           </Empty>
         ) : (
-          <Tree
-            label="Context tree"
-            items={rows}
-            keyOf={({ id }) => id}
-            selectedKey={params.turn ?? params.task ?? items.find(({ current }) => current)?.id}
-            onSelect={({ id, earlier }, how) => {
-              if (!earlier) setParams(choosing(id), how);
-              else if (!how.replace) showEarlier(earlier.of);
-            }}
-            onOpen={({ earlier }) => earlier && showEarlier(earlier.of)}
-            onToggle={toggle}
-            onEndReached={query.loadMore}
-          >
-            {content}
-          </Tree>
+          <div className={`fill ${styles.sized}`}>
+            <Tree
+              label="Context tree"
+              items={rows}
+              keyOf={({ id }) => id}
+              selectedKey={params.turn ?? params.task ?? items.find(({ current }) => current)?.id}
+              onSelect={({ id, earlier }, how) => {
+                if (!earlier) setParams(choosing(id), how);
+                else if (!how.replace) showEarlier(earlier.of);
+              }}
+              onOpen={({ earlier }) => earlier && showEarlier(earlier.of)}
+              onToggle={toggle}
+              onEndReached={query.loadMore}
+            >
+              {content}
+            </Tree>
+          </div>
         )
       }
     </QueryState>

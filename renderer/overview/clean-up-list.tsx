@@ -106,7 +106,7 @@ export function CleanUpList() {
         <div className="row">
           {canAct && (
             // biome-ignore lint/a11y: it only keeps a tick from opening the row, and the checkbox takes the keys
-            <span className="row" onClick={(event) => event.stopPropagation()}>
+            <span className={styles.tick} onClick={(event) => event.stopPropagation()}>
               <Checkbox
                 aria-label={`Select ${row.id}`}
                 tabIndex={-1}

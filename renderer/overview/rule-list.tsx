@@ -32,9 +32,9 @@ const COLUMNS: Column<RuleStanding>[] = [
       </span>
     ),
   },
-  { title: 'Evaluation', width: 170, cell: ({ evaluation }) => change(evaluation, 'not run') },
-  { title: 'Since approval', width: 170, cell: ({ tasks }) => change(tasks, 'too few tasks') },
-  { title: 'Verdict', width: 104, cell: ({ verdict }) => <VerdictTag verdict={verdict} /> },
+  { title: 'Evaluation', width: 160, cell: ({ evaluation }) => change(evaluation, 'not run') },
+  { title: 'Since approval', width: 160, cell: ({ tasks }) => change(tasks, 'too few tasks') },
+  { title: 'Verdict', width: 92, cell: ({ verdict }) => <VerdictTag verdict={verdict} /> },
 ];
 
 /** The pane has the figures. */

@@ -84,10 +84,10 @@ function Detail({ procedure }: { procedure: ProcedureView }) {
           label={runs > 0 ? `of ${plural(runs, 'run')} succeeded` : 'no runs yet'}
           onPress={runs > 0 ? showRuns : undefined}
         />
-        <Stat value={first ?? '–'} label="tokens when it was worked out (estimate)" />
+        <Stat value={first ?? '–'} label="tokens at first (estimate)" />
         <Stat
           value={replay ?? '–'}
-          label={`tokens a replay${first && replay ? `, ${formatPercent(replay / first)} of that` : ''}`}
+          label={`tokens a replay${first && replay ? ` (${formatPercent(replay / first)})` : ''}`}
           onPress={runs > 0 ? showRuns : undefined}
         />
       </Stats>

@@ -32,9 +32,9 @@ import styles from './procedures.module.css';
 import { AllowDialog, ServerDialog, useAgentsHere } from './server-dialogs.tsx';
 
 const COLUMNS: Column<api.ToolView>[] = [
-  { title: 'Tool', width: 170, cell: ({ name }) => <UserLine text={name} /> },
+  { title: 'Tool', width: 150, cell: ({ name }) => <UserLine text={name} /> },
   { title: 'Description', cell: ({ description }) => <UserLine text={description} /> },
-  { title: 'Effect', width: 100, cell: (tool) => <span className="muted">{effectOf(tool)}</span> },
+  { title: 'Effect', width: 112, cell: (tool) => <span className="muted">{effectOf(tool)}</span> },
   { title: 'State', width: 104, cell: (tool) => <ToolTag tool={tool} /> },
   { title: 'Tokens', width: 52, numeric: true, cell: ({ tokens }) => formatNumber(tokens) },
 ];
@@ -155,7 +155,7 @@ export function ToolsTab() {
       {(all) => (
         <Panes id="tools">
           {!params.memory && (
-            <Pane id="servers" size="24%" minSize={236}>
+            <Pane id="servers" size={264} minSize={220}>
               <Scroll label="Servers">
                 {all.map((server) => (
                   <Server key={server.id} server={server} />

@@ -49,24 +49,25 @@ export function Meter({
   label,
   value,
   max,
-  color = 'var(--accent-solid)',
+  color,
 }: {
   label: string;
   value: number;
   max: number;
+  /** A tier's. Without it the bar is grey, so that it is not taken for one. */
   color?: string;
 }) {
   return (
     <div className="meter">
       <div className="row">
-        <Swatch color={color} />
+        {color && <Swatch color={color} />}
         <span className="grow truncate">{label}</span>
         <span className="numeric">
           <strong>{formatNumber(value)}</strong> <span className="muted">/ {formatCompact(max)}</span>
         </span>
       </div>
       <div className="bar">
-        <div style={{ width: widthOf(value, max), background: color }} />
+        <div style={{ width: widthOf(value, max), background: color ?? 'var(--text-muted)' }} />
       </div>
     </div>
   );

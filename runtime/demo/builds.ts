@@ -1,11 +1,11 @@
 import { consolidate, fileEvaluation } from '../../shared/api/learning.ts';
 import { approveMemory } from '../../shared/api/memories.ts';
 import type { Cast, Scene } from './cast.ts';
-import { ScriptedSession } from './scripted-agent.ts';
+import { log, ScriptedSession } from './scripted-agent.ts';
 
 const FIRST_BUILD = 301;
 /** In hours ago. The builds before the rule is learned fail at first. */
-const BUILD_TIMES = [130, 118, 106, 82, 58, 34, 22, 18, 16, 14, 12, 11, 8, 4];
+const BUILD_TIMES = [130, 118, 106, 70, 45, 22, 17, 14, 11, 7, 4];
 const LEARNED_AT = 96;
 const LESSON = {
   failed: 'The install stopped because the lock file is out of date.',
@@ -14,12 +14,22 @@ const LESSON = {
 
 async function build(cast: Cast, number: number, stumbles: boolean): Promise<void> {
   const session = new ScriptedSession(await cast.agent('ci-bot'), `Build ${number}`);
-  const task = await session.open(`Compile website build ${number}`, { type: 'website build' });
+  const task = await session.open(`Compile the website and check its links`, { type: 'website build' });
   if (stumbles) {
     await session.run('install', 'ERROR: the lock file is out of date', { error: true });
     await session.run('refresh_lock', 'Wrote a fresh lock file');
   }
-  await session.run('compile', `Compiled ${400 + (number % 23)} pages in ${50 + (number % 9)} s`);
+  const pages = 40 + ((number * 37) % 60);
+  await session.run(
+    'compile',
+    log(pages, (n) => `Compiled /docs/page-${n + 1}.html in ${20 + ((n * number) % 70)} ms`),
+  );
+  await session.run(
+    'check_links',
+    log(pages, (n) => `page-${n + 1}: ${3 + (n % 9)} links, none broken`),
+  );
+  await session.run('upload', `Uploaded ${pages} pages as preview-${number}`);
+  await session.say(`Build ${number} is ready as preview-${number}.`);
   await session.finish(task, { outcome: 'success', ...(stumbles && LESSON) });
 }
 

@@ -1,7 +1,7 @@
 import { approveMemory, editMemory, searchMemories, writeMemories } from '../../shared/api/memories.ts';
 import type { InputOf } from '../../shared/api/operation.ts';
 import type { Cast, Scene } from './cast.ts';
-import { ScriptedSession } from './scripted-agent.ts';
+import { log, ScriptedSession } from './scripted-agent.ts';
 
 const KNOWLEDGE: InputOf<typeof writeMemories>['memories'] = [
   {
@@ -36,9 +36,6 @@ const KNOWLEDGE: InputOf<typeof writeMemories>['memories'] = [
     text: 'To deploy a release: check the configuration, run the migrations, run ./deploy.sh, then the smoke tests.',
   },
 ];
-
-const log = (lines: number, line: (n: number) => string) =>
-  Array.from({ length: lines }, (_, n) => line(n)).join('\n');
 
 /** An earlier release, which leaves an episode and an approved rule for the next one to be served. */
 async function earlierRelease(cast: Cast): Promise<void> {

@@ -12,14 +12,15 @@ import type { Cast, Scene } from './cast.ts';
 import { ScriptedSession } from './scripted-agent.ts';
 
 const NOTES = `text,path
-The office network is closed to guests.,/office
-Guests may not use the office network.,/office
+Guests can use the office network.,/office
 Laptops are replaced every three years.,/office
 `;
 
+/** A later note contradicts one of those imported. */
 async function importNotes({ owner }: Cast): Promise<void> {
   const { plan } = await owner.call(planImport, { files: [{ name: 'office-notes.csv', text: NOTES }] });
   await owner.call(runImport, { plan });
+  await owner.call(writeMemory, { path: '/office', text: 'Guests cannot use the office network.' });
 }
 
 async function undoEdit({ owner }: Cast): Promise<void> {

@@ -1,3 +1,4 @@
+import { getContext } from '../../shared/api/context.ts';
 import { approveMemory, writeMemories } from '../../shared/api/memories.ts';
 import { listProcedures, runProcedure } from '../../shared/api/procedures.ts';
 import { getStatus } from '../../shared/api/status.ts';
@@ -60,22 +61,23 @@ async function learn(cast: Cast): Promise<void> {
   if (proposed) await owner.call(approveMemory, { id: proposed.id, version: 1 });
 }
 
-const replay = (hoursAgo: number, name: string): Scene => [
-  hoursAgo,
-  async (cast) =>
-    (await cast.agent('release-bot')).call(runProcedure, {
-      session: 'Daily releases',
-      procedure: 'release_service',
-      arguments: { name, environment: 'production' },
-    }),
-];
+async function replay(cast: Cast, name: string): Promise<void> {
+  const bot = await cast.agent('release-bot');
+  const session = 'Daily releases';
+  await bot.call(getContext, { session, query: `Release the ${name} service to production` });
+  await bot.call(runProcedure, {
+    session,
+    procedure: 'release_service',
+    arguments: { name, environment: 'production' },
+  });
+}
 
 /** A volume of playbooks, a tool server that needs no network, and a procedure with a few runs. */
 export const OPERATIONS: Scene[] = [
   [100, learn],
-  replay(75, 'checkout'),
-  replay(51, 'payroll'),
-  replay(50.5, 'reports'),
-  replay(27, 'billing'),
-  replay(5, 'search'),
+  [75, (cast) => replay(cast, 'checkout')],
+  [51, (cast) => replay(cast, 'payroll')],
+  [50.5, (cast) => replay(cast, 'reports')],
+  [27, (cast) => replay(cast, 'billing')],
+  [5, (cast) => replay(cast, 'search')],
 ];

@@ -8,6 +8,10 @@ import type { Connection } from '../cli/connection.ts';
 
 type Rest<Input> = Omit<Input, 'id' | 'session' | 'text' | 'goal' | 'role'>;
 
+/** A tool's output of so many lines. */
+export const log = (lines: number, line: (n: number) => string): string =>
+  Array.from({ length: lines }, (_, n) => line(n)).join('\n');
+
 /** One session of an agent that follows a script, and asks for a context before each step as a real one does. */
 export class ScriptedSession {
   readonly place: { session: string; space?: string };
