@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { expect, expectAccessible, test } from './support/inspector.ts';
+import { expect, expectAccessible, test, undo } from './support/inspector.ts';
 import { runCli } from './support/runtime.ts';
 
 /** A deployment with a finished branch, a compaction, an action and three contexts. */
@@ -126,7 +126,7 @@ test('a session is compacted, rewound and branched, and the first two are undone
   open,
 }) => {
   const { place, first, last } = await deploy(app, agent);
-  const press = (name, within = page) => within.getByRole('button', { name, exact: true }).click();
+  const press = (name) => page.getByRole('button', { name, exact: true }).click();
   const nextContext = async () => (await agent.post('/context', place)).text;
   await open(`/context?call=${last.call}`);
 
@@ -136,7 +136,7 @@ test('a session is compacted, rewound and branched, and the first two are undone
   await expect(page.getByRole('complementary', { name: 'Summary' })).toContainText(
     /in service.*Focus.*the disk/s,
   );
-  await press('Undo');
+  await undo(page, 'Compacted');
   await expect(page.getByRole('complementary', { name: 'Summary' })).toContainText('rolled back');
 
   await page.getByRole('radio', { name: 'Table' }).click();
@@ -146,7 +146,7 @@ test('a session is compacted, rewound and branched, and the first two are undone
   await press('Rewind');
   await expect(page.getByText('The session goes on from there.')).toBeVisible();
   expect(await nextContext()).not.toContain('Free the disk');
-  await press('Undo');
+  await undo(page, 'goes on from there');
   await expect.poll(nextContext).toContain('Free the disk');
 
   await press('Branch…');
@@ -179,7 +179,7 @@ test('a summariser is saved, tested and taken away again', async ({ page, app, o
     await page.getByRole('button', { name: 'Save summariser' }).click();
     await expect(page.getByRole('button', { name: 'Test the saved model' })).toBeHidden();
   } finally {
-    await app.owner.delete('/model');
+    await app.owner.delete('/summary-model');
     model.close();
   }
 });

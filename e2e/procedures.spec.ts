@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { unzipSync } from 'fflate';
-import { expect, expectAccessible, test } from './support/inspector.ts';
+import { expect, expectAccessible, test, undo } from './support/inspector.ts';
 import { startToolServer } from './support/tool-server.ts';
 
 test('a person registers a server, allows an agent, reviews its procedure, runs it and reads the trace', async ({
@@ -50,9 +50,9 @@ test('a person registers a server, allows an agent, reviews its procedure, runs 
     await expect(page.getByRole('region', { name: /Trace of/ })).toContainText('acme/search-service');
     await button('Pull').click();
     await expect(page.getByRole('row', { name: /look_up/ })).toContainText('pulled');
-    await expectAccessible(page);
-    await button('Undo').click();
+    await undo(page, 'Pulled.');
     await expect(button('Run…')).toBeVisible();
+    await expectAccessible(page);
   } finally {
     await upstream.close();
   }
@@ -106,7 +106,7 @@ test('a procedure goes out as a skill and to another space, and a volume gets ru
   await expect(page.getByRole('region', { name: 'Volume', exact: true })).toContainText(
     `${agent.name}: No access`,
   );
-  await press('Undo');
+  await undo(page, 'The volume is saved.');
   await expect(page.getByRole('region', { name: 'Volume', exact: true })).not.toContainText('No access');
   await publish();
   expect(await waitingThere()).toBe(2);

@@ -25,7 +25,7 @@ async function refuseReturn(app, agent) {
 async function expectAnswer(page) {
   await expect(page.getByText('Call 2 of 4')).toBeVisible();
   await expect(page.getByRole('region', { name: 'Why it is here' })).toContainText(
-    /It matches the query.*return, shoes/,
+    /It matches the query.*shoes, returned/,
   );
   await expect(page.getByRole('row', { name: /for 30 days.*awaiting review/ })).toBeVisible();
 }

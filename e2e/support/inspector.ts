@@ -65,6 +65,9 @@ export const test = base.extend({
   },
 });
 
+/** Presses Undo on the message that holds these words. */
+export const undo = (page, words) => page.locator('.toast', { hasText: words }).getByRole('button', { name: 'Undo' }).click();
+
 async function graveFindings(page, colorScheme) {
   await page.emulateMedia({ colorScheme });
   // The legacy mode spares a second page, which is needed only for frames of other origins.

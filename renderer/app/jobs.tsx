@@ -1,20 +1,20 @@
 import { cancelJob, type Job } from '../../shared/api/status.ts';
-import { useAction, useCan, useStatus } from '../data/index.ts';
+import { useAction, useStatus } from '../data/index.ts';
 import { Button, formatNumber, formatPercent, Progress } from '../ui/index.ts';
 import styles from './frame.module.css';
 
-function JobProgress({ job: { id, label, done, total } }: { job: Job }) {
+function JobProgress({ job: { id, label, step, done, total, cancellable } }: { job: Job }) {
   const cancel = useAction(cancelJob);
-  const canCancel = useCan(cancelJob);
   return (
     <div className={styles.job}>
       {label}
+      {step && <span className="muted">{step}</span>}
       <Progress label={label} done={done} total={total} />
       <div className="row">
         <span className="grow truncate muted">
           {total ? formatPercent(done / total) : done > 0 && formatNumber(done)}
         </span>
-        {canCancel && (
+        {cancellable && (
           <Button
             variant="link"
             aria-label={`Cancel: ${label}`}

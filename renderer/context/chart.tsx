@@ -101,6 +101,7 @@ export function Chart(props: ChartProps) {
     <div className={styles.chart} role="img" aria-label="Tokens per tier over calls">
       <ResponsiveContainer>
         <BarChart
+          {...chartTheme.clickable}
           data={data}
           barCategoryGap="9%"
           accessibilityLayer={false}

@@ -76,7 +76,7 @@ function Chart({ steps, stepMs }: Overview) {
         margin={{ top: 6, right: 0, bottom: 0, left: 0 }}
         barCategoryGap="12%"
         title="Tokens served by tier"
-        style={{ cursor: 'pointer' }}
+        {...chartTheme.clickable}
         onClick={({ activeLabel }) => activeLabel && go(callsFrom(String(activeLabel), stepMs))}
       >
         <CartesianGrid {...chartTheme.grid} />

@@ -46,7 +46,7 @@ export function SuccessChart({
             data={days}
             maxBarSize={28}
             accessibilityLayer={false}
-            style={{ cursor: 'pointer' }}
+            {...chartTheme.clickable}
             onClick={({ activeLabel }) => activeLabel && choose(String(activeLabel))}
           >
             <CartesianGrid {...chartTheme.grid} />

@@ -7,6 +7,8 @@ import type { RowsProps } from './rows.tsx';
 
 /** Props to spread on Recharts' parts: `<XAxis {...chartTheme.axis} />`. */
 export const chartTheme = {
+  /** A click goes by the last move of the pointer, so one that came at once would miss if moves were throttled. */
+  clickable: { throttledEvents: [], style: { cursor: 'pointer' } },
   axis: { tick: { fill: 'var(--text-muted)', fontSize: 11 }, tickLine: false, axisLine: false },
   grid: { stroke: 'var(--border)', vertical: false },
   /** Live data would restart an animation with every change. */
