@@ -13,7 +13,7 @@ test('the demo fills a separate folder once, its tour leads through it, and axe 
     expect(existsSync(app.dataDir)).toBe(false);
     const { steps } = await app.owner.get('/overview?period=day');
     expect(steps.filter(({ calls }) => calls > 0).length).toBeGreaterThan(8);
-    const [last] = (await app.owner.get('/ledger?limit=1')).items;
+    const [last] = (await app.owner.get('/receipts?limit=1')).items;
     expect(Date.parse(last.at)).toBeLessThanOrEqual(Date.now());
     await app.restart();
     expect((await app.owner.get('/status')).memories).toBe(status.memories);

@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { unzipSync } from 'fflate';
+import { savedBy } from './support/downloads.ts';
 import { expect, expectAccessible, test, undo } from './support/inspector.ts';
 import { startToolServer } from './support/tool-server.ts';
 
@@ -84,9 +85,9 @@ test('a procedure goes out as a skill and to another space, and a volume gets ru
   await publish();
   expect(await waitingThere()).toBe(1);
 
-  const [saved] = await Promise.all([page.waitForEvent('download'), press('Export as a skill')]);
+  const saved = await savedBy(page, () => press('Export as a skill'));
   let folder;
-  for (const [name, bytes] of Object.entries(unzipSync(readFileSync(await saved.path())))) {
+  for (const [name, bytes] of Object.entries(unzipSync(readFileSync(saved)))) {
     const file = test.info().outputPath(name);
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, bytes);
@@ -100,6 +101,7 @@ test('a procedure goes out as a skill and to another space, and a volume gets ru
   });
   await page.getByRole('tab', { name: /Volumes/ }).click();
   await page.getByRole('row', { name: '/runbooks' }).click();
+  await page.reload();
   await press('Change the rules…');
   await choose(`Right of ${agent.name}`, 'No access');
   await press('Save');

@@ -31,16 +31,14 @@ test('every view has a loading, an error, an empty and a disconnected state', as
     }
   }
 
-  await inEach(reading, 'loading', () =>
-    expect.soft(main.locator('[data-loading]').first()).toBeAttached(SOON),
-  );
+  await inEach(reading, 'loading', () => expect(main.locator('[data-loading]').first()).toBeAttached());
   await expectAccessible(page);
 
   answer = (route) => route.fulfill({ status: FAULT.status, json: FAULT });
   await Promise.all(held.map((route) => answer(route).catch(() => 'The page had given it up.')));
   await inEach(reading, 'error', async () => {
     const alert = main.getByRole('alert').filter({ hasText: FAULT.detail }).first();
-    await expect.soft(alert.getByRole('button', { name: 'Try again' })).toBeVisible(SOON);
+    await expect(alert.getByRole('button', { name: 'Try again' })).toBeVisible();
   });
   await expectAccessible(page);
 
@@ -48,8 +46,8 @@ test('every view has a loading, an error, an empty and a disconnected state', as
   await main.getByRole('button', { name: 'Try again' }).first().click();
   await inEach(views, 'empty', async ({ empty }) => {
     await settled(page);
-    if (empty) await expect.soft(main).toContainText(empty, SOON);
-    await expect.soft(main.getByRole('alert')).toHaveCount(0, SOON);
+    if (empty) await expect(main).toContainText(empty);
+    await expect(main.getByRole('alert')).toHaveCount(0);
   });
 
   await ownApp.stop();
@@ -58,15 +56,12 @@ test('every view has a loading, an error, an empty and a disconnected state', as
     await settled(page);
     // What was read before stays in view, unless the cache has let it go.
     if (empty)
-      await expect
-        .soft(
-          main
-            .getByText(empty)
-            .or(main.getByRole('button', { name: 'Try again' }))
-            .first(),
-        )
-        .toBeVisible(SOON);
+      await expect(
+        main
+          .getByText(empty)
+          .or(main.getByRole('button', { name: 'Try again' }))
+          .first(),
+      ).toBeVisible();
   });
   await expectAccessible(page);
 });
-const SOON = { timeout: 5000 };

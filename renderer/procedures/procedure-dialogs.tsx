@@ -4,6 +4,7 @@ import { FileTrigger } from 'react-aria-components';
 import * as api from '../../shared/api/procedures.ts';
 import { Arguments } from '../../shared/api/tools.ts';
 import { PROCEDURE_TEMPLATE, readHeader } from '../../shared/procedure-header.ts';
+import { useJob } from '../app/use-job.tsx';
 import { useAction, useSpace } from '../data/index.ts';
 import { links, useGo, useRouteParams } from '../navigation/index.ts';
 import { Button, FormDialog, TextField, toast } from '../ui/index.ts';
@@ -56,12 +57,14 @@ export function RunDialog({ procedure, onClose }: { procedure: api.ProcedureView
   const [, setParams] = useRouteParams();
   const space = useSpace().id;
   const run = useAction(api.runProcedure, { quiet: true });
+  const job = useJob('Running a procedure', run.isPending);
   const args = parseArguments(text);
   async function submit() {
     const reply = await run.run({ space, procedure: procedure.id, arguments: args });
     if (!reply) return;
     if (reply.outcome === 'success') toast('It succeeded.');
-    else toast('It failed. Its trace says where.', { tone: 'warning' });
+    else if (reply.failure?.cause !== 'cancelled')
+      toast('It failed. Its trace says where.', { tone: 'warning' });
     onClose();
     setParams({ procedure: procedure.id, run: reply.run, day: undefined });
   }
@@ -72,7 +75,7 @@ export function RunDialog({ procedure, onClose }: { procedure: api.ProcedureView
       action={run}
       isDisabled={!args}
       onSubmit={submit}
-      onClose={onClose}
+      onClose={job.cancelThen(onClose)}
     >
       <p>It calls the real tools, in your name.</p>
       <TextField
@@ -85,6 +88,7 @@ export function RunDialog({ procedure, onClose }: { procedure: api.ProcedureView
         value={text}
         onChange={setText}
       />
+      {job.progress}
     </FormDialog>
   );
 }

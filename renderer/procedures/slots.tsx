@@ -21,11 +21,13 @@ function Mounts({ session }: { session?: string }) {
   const mounts = useAll(listMounts, { id: session ?? '' }).data ?? [];
   if (mounts.length === 0) return null;
   return (
-    <Section title="Mounted volumes" actions={<Link to={links.procedures({ tab: 'volumes' })}>Rules</Link>}>
+    <Section title="Mounted volumes">
       <ul className={styles.list}>
-        {mounts.map(({ name, mode, entries }) => (
-          <li key={name} className="row">
-            <UserLine text={`/${name}`} grow />
+        {mounts.map(({ id, name, mode, entries }) => (
+          <li key={id} className="row">
+            <Link to={links.procedures({ tab: 'volumes', volume: id })} className="grow row">
+              <UserLine text={`/${name}`} />
+            </Link>
             <Tag>{mode === 'read' ? 'read-only' : 'writable'}</Tag>
             <span className="muted small numeric">{plural(entries, 'entry', 'entries')}</span>
           </li>

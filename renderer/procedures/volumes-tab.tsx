@@ -3,8 +3,8 @@ import { useState } from 'react';
 import { searchMemories } from '../../shared/api/memories.ts';
 import { listVolumes, publishVolume, setVolume, type VolumeView } from '../../shared/api/volumes.ts';
 import { plural } from '../../shared/text.ts';
-import { useAction, useCan, useOnPurge, usePaged, useSpace } from '../data/index.ts';
-import { Link, links, Ref } from '../navigation/index.ts';
+import { useAction, useCan, usePaged, useSpace } from '../data/index.ts';
+import { Link, links, Ref, useRouteParams } from '../navigation/index.ts';
 import {
   Button,
   Callout,
@@ -144,10 +144,8 @@ function VolumeDetail({ volume }: { volume: VolumeView }) {
 
 export function VolumesTab() {
   const volumes = usePaged(listVolumes, { space: useSpace().id });
-  // A volume has no id, and its name is user text, which stays out of the address.
-  const [name, setName] = useState<string>();
-  useOnPurge(() => setName(undefined));
-  const selected = volumes.items.find((volume) => volume.name === name) ?? volumes.items[0];
+  const [params, setParams] = useRouteParams();
+  const selected = volumes.items.find(({ id }) => id === params.volume) ?? volumes.items[0];
   const empty = (
     <Empty title="No volumes yet" icon={FolderTree}>
       The first segment of a memory's path is its volume. A local folder of runbooks can be one too.
@@ -161,15 +159,15 @@ export function VolumesTab() {
             <VirtualTable
               label="Volumes"
               items={items}
-              columns={COLUMNS}
-              keyOf={(volume) => volume.name}
-              selectedKey={selected?.name}
-              onSelect={(volume) => setName(volume.name)}
+              columns={params.memory ? COLUMNS.slice(0, 1) : COLUMNS}
+              keyOf={({ id }) => id}
+              selectedKey={selected?.id}
+              onSelect={({ id }, how) => setParams({ volume: id }, how)}
               paging={volumes}
             />
           </Pane>
           <Pane id="detail" size="34%" minSize={260}>
-            {selected && <VolumeDetail key={selected.name} volume={selected} />}
+            {selected && <VolumeDetail key={selected.id} volume={selected} />}
           </Pane>
         </Panes>
       )}
