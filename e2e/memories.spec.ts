@@ -63,6 +63,7 @@ test('a long list is paged and virtual, and what is typed stays out of the addre
     space: space.id,
     text: `Reading ${n} of the gauge`,
     path: n === 7 ? '/zürich/lake' : '/bern',
+    subjects: n === 7 || n === 8 ? ['limmat'] : [],
   }));
   await app.owner.post('/memories/batch', { memories });
   await open('/memories');
@@ -84,12 +85,23 @@ test('a long list is paged and virtual, and what is typed stays out of the addre
   await page.keyboard.press('ArrowRight');
   await expect(page.getByRole('treeitem', { name: 'lake' })).toBeVisible();
   await expect(rowsOf(page)).toHaveText([/Reading 7 of/]);
+  await page.getByRole('treeitem', { name: 'lake' }).click();
+  await expect(page).toHaveURL(/folder=mem_\d+\.2/);
+  await page.reload();
+  await expect(page.getByRole('treeitem', { name: 'lake', selected: true })).toBeVisible();
+  await rowsOf(page).click();
+  await paneOf(page).getByRole('link', { name: 'limmat' }).click();
+  await expect(rowsOf(page)).toHaveText([/Reading 8 of/, /Reading 7 of/]);
+  await paneOf(page).getByRole('link', { name: '/zürich/lake' }).click();
+  await expect(rowsOf(page)).toHaveText([/Reading 7 of/]);
+  await page.goBack();
+  await expect(page.getByRole('button', { name: 'Remove the subject filter' })).toContainText('limmat');
   await page.getByRole('searchbox').fill('walnut');
   await expect(page.getByText('No memory matches')).toBeVisible();
   const kept = await page.evaluate(
     () => decodeURI(location.href) + JSON.stringify([localStorage, sessionStorage, history.state]),
   );
-  expect(kept).not.toMatch(/walnut|zürich|gauge/);
+  expect(kept).not.toMatch(/walnut|zürich|limmat|gauge/);
 });
 
 test('new memories leave the rows that a person is at in place, and only those are read again', async ({

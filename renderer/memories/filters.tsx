@@ -1,7 +1,8 @@
 import { X } from 'lucide-react';
 import { Kind, Status } from '../../shared/vocabulary.ts';
 import { type Params, useRouteParams } from '../navigation/index.ts';
-import { Button, Checkbox, capitalize, Select } from '../ui/index.ts';
+import { Button, Checkbox, capitalize, Select, UserLine } from '../ui/index.ts';
+import styles from './memories.module.css';
 
 /** What is in use, or may come to be. */
 const CURRENT: Status[] = ['active', 'pending', 'quarantined'];
@@ -26,6 +27,8 @@ export const NO_FILTERS: Params = {
   status: undefined,
   pinned: undefined,
   author: undefined,
+  subject: undefined,
+  folder: undefined,
 };
 
 /** The route's filters, as the search takes them. */
@@ -42,7 +45,20 @@ export function useFilters() {
   };
 }
 
-export function Filters({ authorName }: { authorName?: string }) {
+function Chip({ param, label, value }: { param: string; label: string; value: string }) {
+  const [, setParams] = useRouteParams();
+  return (
+    <Button aria-label={`Remove the ${param} filter`} onPress={() => setParams({ [param]: undefined })}>
+      {label}
+      <strong className={`row ${styles.chip}`}>
+        <UserLine text={value} />
+      </strong>
+      <X aria-hidden />
+    </Button>
+  );
+}
+
+export function Filters({ authorName, subject }: { authorName?: string; subject?: string }) {
   const [params, setParams] = useRouteParams();
   const { kinds, pinned, author } = useFilters();
   const status = STATUS_OPTIONS.find(({ value }) => value === params.status)?.value ?? 'current';
@@ -67,12 +83,8 @@ export function Filters({ authorName }: { authorName?: string }) {
       <Checkbox isSelected={pinned === true} onChange={(isOn) => setParams({ pinned: isOn ? 1 : undefined })}>
         Pinned only
       </Checkbox>
-      {author && (
-        <Button aria-label="Remove the author filter" onPress={() => setParams({ author: undefined })}>
-          Written by <strong>{authorName ?? author}</strong>
-          <X aria-hidden />
-        </Button>
-      )}
+      {author && <Chip param="author" label="Written by" value={authorName ?? author} />}
+      {subject && <Chip param="subject" label="About" value={subject} />}
     </>
   );
 }

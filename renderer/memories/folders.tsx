@@ -1,14 +1,13 @@
 import { useQueries } from '@tanstack/react-query';
-import { useState } from 'react';
+import { useEffect, useState } from 'react';
 import { listFolders } from '../../shared/api/memories.ts';
 import type { OutputOf } from '../../shared/api/operation.ts';
+import { pathSegments } from '../../shared/text.ts';
 import type { Status } from '../../shared/vocabulary.ts';
 import { operationQuery, useOnPurge, useSpace } from '../data/index.ts';
+import type { How } from '../navigation/index.ts';
 import { formatCompact, formatNumber, PaneHeader, Tree, type TreeRow, UserLine } from '../ui/index.ts';
-
-/** A path, which starts with a slash, or one of these. Paths are users' text, so they stay out of the route. */
-export const EVERY_FOLDER = 'all';
-export const UNFILED = 'unfiled';
+import { EVERY_FOLDER, UNFILED } from './by-example.ts';
 
 type Listing = OutputOf<typeof listFolders>;
 
@@ -26,6 +25,12 @@ interface PageOfFolder {
 }
 
 const ROOT: PageOfFolder[] = [{ path: '/' }];
+
+function closedAbove(folder: string, opened: readonly PageOfFolder[]): PageOfFolder[] {
+  const segments = pathSegments(folder);
+  const above = segments.map((_, depth) => `/${segments.slice(0, depth).join('/')}`);
+  return above.filter((path) => !opened.some((page) => page.path === path)).map((path) => ({ path }));
+}
 
 function rowsUnder(path: string, depth: number, opened: Map<string, Listing[]>): Row[] {
   const pages = opened.get(path) ?? [];
@@ -47,11 +52,13 @@ export function Folders({
 }: {
   statuses: Status[];
   selected: string;
-  onSelect: (folder: string) => void;
+  onSelect: (folder: string, how: How) => void;
 }) {
   const space = useSpace().id;
   const [wanted, setWanted] = useState(ROOT);
   useOnPurge(() => setWanted(ROOT));
+  // A link can choose a folder that lies within closed ones.
+  useEffect(() => setWanted((before) => [...before, ...closedAbove(selected, before)]), [selected]);
   const listings = useQueries({
     queries: wanted.map((page) => operationQuery(listFolders, { space, statuses, ...page })),
   });
@@ -73,8 +80,8 @@ export function Folders({
     setWanted(expanded ? wanted.filter(({ path }) => path !== key) : [...wanted, { path: key }]);
   }
 
-  function choose({ key, more }: Row) {
-    if (!more) onSelect(key);
+  function choose({ key, more }: Row, how: How) {
+    if (!more) onSelect(key, how);
     else if (!wanted.some(({ path, cursor }) => path === more.path && cursor === more.cursor))
       setWanted([...wanted, more]);
   }

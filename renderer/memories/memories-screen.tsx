@@ -3,7 +3,7 @@ import { useState } from 'react';
 import { searchMemories, writeMemory } from '../../shared/api/memories.ts';
 import { plural } from '../../shared/text.ts';
 import { Slot } from '../app/contributions.tsx';
-import { useCan, useOnPurge, usePaged, useSpace } from '../data/index.ts';
+import { useCan, usePaged, useSpace } from '../data/index.ts';
 import { links, useRouteParams } from '../navigation/index.ts';
 import {
   Button,
@@ -18,60 +18,72 @@ import {
   UserLine,
   VirtualList,
 } from '../ui/index.ts';
+import { EVERY_FOLDER, UNFILED, useFolder, useSubject } from './by-example.ts';
 import { Filters, NO_FILTERS, useFilters } from './filters.tsx';
-import { EVERY_FOLDER, Folders, UNFILED } from './folders.tsx';
+import { Folders } from './folders.tsx';
 import { NewMemory } from './memory-dialogs.tsx';
 import { MemoryPane } from './memory-pane.tsx';
 import { MemoryRow, MemoryRowHeader } from './memory-row.tsx';
 
+function NoMatch({ onShowAll }: { onShowAll: () => void }) {
+  return (
+    <Empty title="No memory matches" icon={SearchX} actions={<Button onPress={onShowAll}>Show all</Button>}>
+      Try fewer words, or other filters. “Current” leaves out what is archived or rejected.
+    </Empty>
+  );
+}
+
+function NoneInUse({ onWrite }: { onWrite?: () => void }) {
+  const actions = (
+    <>
+      {onWrite && <Button onPress={onWrite}>Write one</Button>}
+      <LinkButton to={links.agents()}>Connect an agent</LinkButton>
+    </>
+  );
+  return (
+    <Empty title="No memories in use in this space" icon={Library} actions={actions}>
+      What agents remember shows here as they write it.
+    </Empty>
+  );
+}
+
 export function MemoriesScreen() {
   const [params, setParams] = useRouteParams();
   const [search, setSearch] = useState('');
-  const [folder, setFolder] = useState(EVERY_FOLDER);
-  useOnPurge(() => setFolder(EVERY_FOLDER));
+  const { folder, choose, isLoading: awaitsFolder } = useFolder();
+  const { subject, isLoading: awaitsSubject } = useSubject();
   const filters = useFilters();
   const text = search.trim() || undefined;
   const path = folder.startsWith('/') ? folder : undefined;
-  const memories = usePaged(searchMemories, {
+  const conditions = {
     space: useSpace().id,
     text,
     path,
     unfiled: folder === UNFILED || undefined,
+    subject,
     ...filters,
-  });
+  };
+  const memories = usePaged(searchMemories, awaitsFolder || awaitsSubject ? undefined : conditions);
   const canWrite = useCan(writeMemory);
   const openNew = () => setParams({ dialog: 'new' }, { replace: true });
 
   function showAll() {
     setSearch('');
-    setFolder(EVERY_FOLDER);
     setParams({ ...NO_FILTERS, status: 'any' });
   }
 
   const isNarrowed =
     text ||
+    subject ||
     folder !== EVERY_FOLDER ||
     filters.kinds ||
     filters.pinned ||
     filters.author ||
     (params.status && params.status !== 'any');
   const empty = isNarrowed ? (
-    <Empty title="No memory matches" icon={SearchX} actions={<Button onPress={showAll}>Show all</Button>}>
-      Try fewer words, or other filters. “Current” leaves out what is archived or rejected.
-    </Empty>
+    <NoMatch onShowAll={showAll} />
   ) : (
-    <Empty
-      title="No memories in use in this space"
-      icon={Library}
-      actions={
-        <>
-          {canWrite && <Button onPress={openNew}>Write one</Button>}
-          <LinkButton to={links.agents()}>Connect an agent</LinkButton>
-        </>
-      }
-    >
-      What agents remember shows here as they write it.
-    </Empty>
+    <NoneInUse onWrite={canWrite ? openNew : undefined} />
   );
 
   return (
@@ -102,12 +114,13 @@ export function MemoriesScreen() {
           onChange={setSearch}
         />
         <Filters
+          subject={subject}
           authorName={memories.items.find(({ author }) => author.id === filters.author)?.author.name}
         />
       </Toolbar>
       <Panes id="memories">
         <Pane id="folders" size={190} minSize={120}>
-          <Folders statuses={filters.statuses} selected={folder} onSelect={setFolder} />
+          <Folders statuses={filters.statuses} selected={folder} onSelect={choose} />
         </Pane>
         <Pane id="list" minSize={240}>
           <QueryState query={memories} empty={empty}>
@@ -118,7 +131,7 @@ export function MemoriesScreen() {
                   label="Memories"
                   items={items}
                   keyOf={({ id }) => id}
-                  scrollResetKey={JSON.stringify([text, folder, filters])}
+                  scrollResetKey={JSON.stringify(conditions)}
                   selectedKey={params.memory}
                   onSelect={({ id }, how) => setParams({ memory: id }, how)}
                   paging={memories}

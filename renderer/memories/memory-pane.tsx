@@ -22,8 +22,10 @@ import {
   Tag,
   TierLabel,
   Time,
+  UserLine,
   UserText,
 } from '../ui/index.ts';
+import { placeOfFolder, placeOfSubject } from './by-example.ts';
 import styles from './memories.module.css';
 import { MemoryActions } from './memory-actions.tsx';
 import { Derivatives, ServedTo } from './memory-uses.tsx';
@@ -47,11 +49,8 @@ function Warnings({ memory: { id, status, waiting, untrusted, space } }: { memor
   );
 }
 
-function About({
-  memory: { id, space, tier, tokens, path, subjects, occurredAt, attributes = {} },
-}: {
-  memory: MemoryView;
-}) {
+function About({ memory }: { memory: MemoryView }) {
+  const { id, space, tier, tokens, path, subjects, occurredAt, attributes = {} } = memory;
   const isElsewhere = useSpace().id !== space.id;
   return (
     <Section title="About">
@@ -63,8 +62,28 @@ function About({
             <span className="muted">{plural(tokens, 'token')}</span>
           </span>
         </Fact>
-        <Fact label="Path">{path && <UserText text={path} />}</Fact>
-        <Fact label="Subjects">{subjects.length > 0 && <UserText text={subjects.join(', ')} />}</Fact>
+        <Fact label="Path">
+          {path && (
+            <Link to={placeOfFolder(memory)}>
+              <UserText text={path} />
+            </Link>
+          )}
+        </Fact>
+        <Fact label="Subjects">
+          {subjects.length > 0 && (
+            <span className="row wrap">
+              {[...new Set(subjects)].map((subject) => (
+                <Link
+                  key={subject}
+                  to={placeOfSubject(memory, subjects.indexOf(subject))}
+                  className="truncate"
+                >
+                  <UserLine text={subject} />
+                </Link>
+              ))}
+            </span>
+          )}
+        </Fact>
         <Fact label="Happened">{occurredAt && <Time at={occurredAt} />}</Fact>
         {Object.entries(attributes).map(([name, value]) => (
           <Fact key={name} label={name}>
@@ -72,7 +91,8 @@ function About({
           </Fact>
         ))}
         <Fact label="Id">
-          <code>{id}</code> · <Link to={links.ledger({ involving: id, space: space.id })}>all its receipts</Link>
+          <code>{id}</code> ·{' '}
+          <Link to={links.ledger({ involving: id, space: space.id })}>all its receipts</Link>
         </Fact>
       </Facts>
     </Section>

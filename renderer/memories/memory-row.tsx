@@ -1,4 +1,5 @@
 import { Pin } from 'lucide-react';
+import { memo } from 'react';
 import type { MemoryView } from '../../shared/api/memories.ts';
 import { formatNumber, StatusTag, Swatch, Tag, Time, tierColor, UserLine } from '../ui/index.ts';
 import styles from './memories.module.css';
@@ -14,7 +15,8 @@ export function MemoryRowHeader() {
   );
 }
 
-export function MemoryRow({ memory }: { memory: MemoryView }) {
+/** A selection or a refresh leaves most rows as they are. */
+export const MemoryRow = memo(function MemoryRow({ memory }: { memory: MemoryView }) {
   const { text, tier, kind, status, pinned, waiting, path, updatedAt, tokens } = memory;
   return (
     <div className={`row grow ${styles.row}`}>
@@ -39,4 +41,4 @@ export function MemoryRow({ memory }: { memory: MemoryView }) {
       </span>
     </div>
   );
-}
+});
