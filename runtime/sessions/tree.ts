@@ -47,6 +47,9 @@ export const pathTo = (task: Task | undefined): Task[] => (task ? [...pathTo(tas
 /** Depth first, each task before those below it. */
 export const subtree = (task: Task): Task[] => [task, ...task.children.flatMap(subtree)];
 
+export const recordedTokens = (task: Task): number =>
+  subtree(task).reduce((sum, { tokens }) => sum + tokens, 0);
+
 /** The state of one session. Turns and summaries are only numbers here, so it is cheap to build and keep. */
 export class Tree {
   readonly tasks = new Map<string, Task>();

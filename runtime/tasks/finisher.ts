@@ -22,8 +22,8 @@ import { MemoryWriter } from '../memories/writer.ts';
 import type { InSession } from '../sessions/sessions.ts';
 import type { Timeline } from '../sessions/timeline.ts';
 import { Timelines } from '../sessions/timelines.ts';
-import { subtree, type Task } from '../sessions/tree.ts';
-import { accountOf, episodeOf } from './episode.ts';
+import { recordedTokens, subtree, type Task } from '../sessions/tree.ts';
+import { type Legacy, legacyOf } from './legacy.ts';
 import { maskFields } from './tasks.ts';
 
 export interface Finish extends InSession {
@@ -33,8 +33,6 @@ export interface Finish extends InSession {
 }
 
 const MOST_BRANCH_TOKENS = 500;
-/** An episode's account is drawn from this many of a task's last turns. */
-const ACCOUNT_TURNS = 60;
 
 export async function planFinal(timeline: Timeline, task: Task): Promise<Fold> {
   const below = [];
@@ -46,9 +44,6 @@ export async function planFinal(timeline: Timeline, task: Task): Promise<Fold> {
     mostTokens: task.subAgent ? MOST_SUMMARY_TOKENS : MOST_BRANCH_TOKENS,
   };
 }
-
-export const recordedTokens = (task: Task): number =>
-  subtree(task).reduce((sum, { tokens }) => sum + tokens, 0);
 
 /** The built-in final summary: for a task that ends with its parent, or whose summary a purge took. */
 export async function summariseBranch(tx: Transaction, timeline: Timeline, task: Task, authored?: Authored) {
@@ -119,73 +114,35 @@ export class Finisher {
     const summary = await summariseBranch(tx, timeline, task, authored);
     const tokens = { tokensBefore: recordedTokens(task), tokensAfter: summary.tokensAfter };
 
-    const { episode, lesson } = await this.#proposals(
-      timeline,
-      task,
-      outcome,
-      texts,
-      tokens,
-      sourcesOf(fold),
+    const left = await legacyOf(timeline, task, outcome, texts, tokens, sourcesOf(fold));
+    const from = { actor, task: id, trigger: 'compaction', ...place } as const;
+    const episode = await this.#propose(tx, from, ending.episode === false ? undefined : left.episode);
+    const ofEpisode = episode.saved ? [episode.saved.id] : [];
+    const lesson = await this.#propose(
+      tx,
+      from,
+      left.lesson && { ...left.lesson, sources: [...left.lesson.sources, ...ofEpisode] },
     );
-    const from = { ...place, actor, task: id, trigger: 'compaction' } as const;
-    const notes = [summary.note];
-    const propose = async (
-      proposal: Pick<Proposal, 'kind' | 'content' | 'sources' | 'untrusted'> | undefined,
-    ) => {
-      if (!proposal) return undefined;
-      try {
-        const written = await this.#writer.write(tx, { ...from, ...proposal });
-        return { id: written.id, status: written.status };
-      } catch (error) {
-        // The task is over whatever the gate makes of what it leaves behind.
-        if (!(error instanceof Problem) || error.status >= 500) throw error;
-        notes.push(`The ${proposal.kind} was not saved: ${error.message}`);
-        return undefined;
-      }
-    };
-    const saved = ending.episode === false ? undefined : await propose(episode);
-    const learnt = lesson && { ...lesson, sources: [...lesson.sources, ...(saved ? [saved.id] : [])] };
-    const written = { episode: saved, rule: await propose(learnt) };
-    const { seq } = end(task, summary.tokensAfter, { outcome, episode: written.episode?.id });
-    const note = notes.filter(Boolean).join(' ') || undefined;
+    const written = { episode: episode.saved, rule: lesson.saved };
+    const { seq } = end(task, summary.tokensAfter, { outcome, episode: episode.saved?.id });
+    const note = [summary.note, episode.note, lesson.note].filter(Boolean).join(' ') || undefined;
     const current = timeline.tree.current?.task;
     return { id, receipt: seq, outcome, summary: summary.id, ...written, ...tokens, current, note };
   }
 
-  async #proposals(
-    timeline: Timeline,
-    task: Task,
-    outcome: Outcome,
-    told: Partial<Record<'attempted' | 'failed' | 'worked' | 'rule', string>>,
-    tokens: { tokensBefore: number; tokensAfter: number },
-    folded: readonly string[],
+  /** The task is over whatever the gate makes of what it leaves behind, so a refusal is only noted. */
+  async #propose(
+    tx: Transaction,
+    from: Pick<Proposal, 'space' | 'session' | 'actor' | 'task' | 'trigger'>,
+    legacy: Legacy | undefined,
   ) {
-    const summary = await timeline.summaryOf(task);
-    if (!summary || !task.goal || !timeline.showsGoal(task)) return {};
-    const seqs = subtree(task)
-      .filter((one) => one === task || !one.subAgent)
-      .flatMap(({ turns }) => turns.slice(-ACCOUNT_TURNS))
-      .filter((seq) => timeline.servable('turn', seq))
-      .sort((a, b) => a - b);
-    const turns = await timeline.turns(seqs.slice(-ACCOUNT_TURNS));
-    const { text, account } = episodeOf({
-      ...accountOf(turns, outcome),
-      ...told,
-      goal: task.goal.text,
-      outcome,
-      summary,
-    });
-    const sources = [task.task, summary.id, ...folded.slice(0, ACCOUNT_TURNS), ...turns.map(({ id }) => id)];
-    const typed: Record<string, string> = task.type === undefined ? {} : { taskType: task.type };
-    const parts = Object.fromEntries(Object.entries(account).filter(([, part]) => part !== undefined));
-    const untrusted = summary.untrusted || undefined;
-    const attributes = { ...typed, outcome, ...parts, ...tokens };
-    return {
-      episode: { kind: 'episode', sources, untrusted, content: { text, attributes } } as const,
-      lesson:
-        told.rule === undefined
-          ? undefined
-          : ({ kind: 'rule', sources, untrusted, content: { text: told.rule, attributes: typed } } as const),
-    };
+    if (!legacy) return {};
+    try {
+      const { id, status } = await this.#writer.write(tx, { ...from, ...legacy });
+      return { saved: { id, status } };
+    } catch (error) {
+      if (!(error instanceof Problem) || error.status >= 500) throw error;
+      return { note: `The ${legacy.kind} was not saved: ${error.message}` };
+    }
   }
 }

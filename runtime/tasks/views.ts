@@ -3,8 +3,7 @@ import type { TaskView } from '../../shared/api/tasks.ts';
 import { idOf } from '../../shared/ids.ts';
 import { excerpt } from '../../shared/text.ts';
 import type { Timeline } from '../sessions/timeline.ts';
-import type { Task } from '../sessions/tree.ts';
-import { recordedTokens } from './finisher.ts';
+import { recordedTokens, type Task } from '../sessions/tree.ts';
 
 export function taskView(timeline: Timeline, task: Task, length = Number.POSITIVE_INFINITY): TaskView {
   const summary = task.summaries.findLast((seq) => timeline.servable('sum', seq));
