@@ -8,7 +8,7 @@ import {
 import { useCallback, useEffect, useMemo, useRef } from 'react';
 import type { z } from 'zod';
 import { type InputOf, type Operation, type OutputOf, routeOf } from '../../shared/api/operation.ts';
-import type { Viewport } from '../ui/rows.tsx';
+import type { Viewport } from '../ui/paging.tsx';
 import { purgesSeen } from './cache.ts';
 import { keptCurrent, type ReadOptions } from './hooks.ts';
 import { isInView, joinPages, type Loaded, newerThan, type Reply, withoutPlace } from './pages.ts';

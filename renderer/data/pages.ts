@@ -1,5 +1,5 @@
 import type { Page } from '../../shared/api/fields.ts';
-import type { Viewport } from '../ui/rows.tsx';
+import type { Viewport } from '../ui/paging.tsx';
 
 /** `cursor` and `newer` come with a list that grows at the top. */
 export type Reply = Page<unknown> & { cursor?: string; newer?: number };

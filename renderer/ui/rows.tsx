@@ -1,53 +1,15 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
-import { ArrowUp } from 'lucide-react';
-import {
-  type HTMLAttributes,
-  type KeyboardEvent,
-  type ReactNode,
-  useEffect,
-  useEffectEvent,
-  useId,
-  useRef,
-  useState,
-} from 'react';
-import type { How } from '../navigation/index.ts';
-import { Button } from './button.tsx';
-import { formatNumber } from './format.ts';
-import styles from './rows.module.css';
-
-/** The rows that are drawn, by position. */
-export interface Viewport {
-  readonly first: number;
-  readonly last: number;
-  /** The person is at some row, by pointer, selection or scrolling, so new rows must not push it away. */
-  readonly isHeld: boolean;
-}
-
-/** What `usePaged` gives. */
-export interface Paging {
-  /** Rows that have come above those shown. */
-  readonly newer: number;
-  loadMore(): void;
-  onViewport(viewport: Viewport | undefined): void;
-  showNewer(): void;
-}
+import { type HTMLAttributes, type ReactNode, useEffect, useId, useRef, useState } from 'react';
+import { type Paging, useViewport, WithNewerRows } from './paging.tsx';
+import { type OnSideKey, type Selectable, useRowCursor } from './row-cursor.ts';
 
 /** What the list, the table and the tree have in common. Each takes the room that its parent leaves. */
-export interface RowsProps<Item> {
+export interface RowsProps<Item> extends Selectable<Item> {
   label: string;
-  items: readonly Item[];
-  keyOf: (item: Item) => string | number;
-  selectedKey?: string | number;
-  /** By a click or an arrow key. Pass `how` on to the route, so that arrow keys don't fill the history. */
-  onSelect?: (item: Item, how: How) => void;
-  /** By Enter or a double click. */
-  onOpen?: (item: Item) => void;
   /** For rows that are the `items` of `usePaged`, one for one. */
   paging?: Paging;
   /** For other rows: called as the last ones come into view. */
   onEndReached?: () => void;
-  /** A heading is shaded and can't be selected. */
-  isHeading?: (item: Item) => boolean;
   /** The view goes back to the top when this changes: pass something that stands for the filters. */
   scrollResetKey?: string;
   /** A first guess; rows are measured. */
@@ -58,31 +20,15 @@ interface Layout<Item> {
   role: 'grid' | 'tree';
   header?: ReactNode;
   rowProps: (item: Item, index: number) => HTMLAttributes<HTMLDivElement>;
-  /** Returns the row to move to, if any. */
-  onSideKey?: (key: 'ArrowLeft' | 'ArrowRight', index: number) => number | undefined;
+  onSideKey?: OnSideKey;
 }
 
 const ROW_HEIGHT = 29;
-const PAGE_ROWS = 15;
 const LOAD_AHEAD = 20;
-const STEPS: Record<string, number> = {
-  ArrowDown: 1,
-  ArrowUp: -1,
-  PageDown: PAGE_ROWS,
-  PageUp: -PAGE_ROWS,
-  End: Number.POSITIVE_INFINITY,
-  Home: Number.NEGATIVE_INFINITY,
-};
-
-function useViewport(paging: Paging | undefined, { first, last, isHeld }: Viewport): void {
-  const report = useEffectEvent((viewport?: Viewport) => paging?.onViewport(viewport));
-  useEffect(() => report({ first, last, isHeld }), [first, last, isHeld]);
-  useEffect(() => () => report(undefined), []);
-}
 
 /** The focus stays on the container, because a row that scrolls out of view leaves the page. */
 export function Rows<Item>(props: RowsProps<Item> & Layout<Item>) {
-  const { items, keyOf, selectedKey, onSelect, onOpen, paging, isHeading, header } = props;
+  const { items, keyOf, selectedKey, onOpen, paging, isHeading, header } = props;
   const onEndReached = props.onEndReached ?? paging?.loadMore;
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
@@ -103,10 +49,7 @@ export function Rows<Item>(props: RowsProps<Item> & Layout<Item>) {
     if (scrollResetKey !== undefined) scroller.current?.scrollTo({ top: 0 });
   }, [scrollResetKey]);
 
-  // The cursor runs ahead of `selectedKey`, which arrives by way of the route.
-  const [cursorKey, setCursorKey] = useState(selectedKey);
-  useEffect(() => setCursorKey(selectedKey), [selectedKey]);
-  const cursor = cursorKey === undefined ? -1 : items.findIndex((item) => keyOf(item) === cursorKey);
+  const { cursor, cursorKey, select, onKeyDown } = useRowCursor(props, props.onSideKey);
 
   // Only a new selection scrolls; rows that arrive above it must not pull the view along.
   const revealed = useRef<typeof cursorKey>(undefined);
@@ -115,6 +58,16 @@ export function Rows<Item>(props: RowsProps<Item> & Layout<Item>) {
     revealed.current = cursorKey;
     virtualizer.scrollToIndex(cursor);
   }, [cursor, cursorKey, virtualizer]);
+
+  // A tree loads what is under its selection later, so until it is used it keeps the selection in the middle.
+  const isUsed = useRef(false);
+  const markUsed = () => {
+    isUsed.current = true;
+  };
+  useEffect(() => {
+    if (props.role !== 'tree' || isUsed.current || cursor < 0 || cursor >= items.length) return;
+    if (scroller.current?.scrollTop) virtualizer.scrollToIndex(cursor, { align: 'center' });
+  }, [props.role, cursor, items.length, virtualizer]);
 
   const lastShown = shown.at(-1)?.index;
   useEffect(() => {
@@ -125,52 +78,17 @@ export function Rows<Item>(props: RowsProps<Item> & Layout<Item>) {
   const isHeld = isPointedAt || cursor >= 0 || (virtualizer.scrollOffset ?? 0) > 0;
   useViewport(paging, { first: shown[0]?.index ?? 0, last: lastShown ?? 0, isHeld });
 
-  // When the selected row leaves the list, the arrow keys go on from where it was.
-  const left = useRef({ key: cursorKey, index: cursor });
-  useEffect(() => {
-    if (cursor >= 0) left.current = { key: cursorKey, index: cursor };
-  }, [cursor, cursorKey]);
-
-  function select(index: number, how: How) {
-    const item = items[index];
-    if (item === undefined || isHeading?.(item)) return;
-    setCursorKey(keyOf(item));
-    onSelect?.(item, how);
-  }
-
-  function stepFromCursor(step: number): number {
-    const isGone = cursor < 0 && cursorKey !== undefined && left.current.key === cursorKey;
-    const from = isGone ? left.current.index - (step > 0 ? 1 : 0) : cursor;
-    const target = Math.max(0, Math.min(items.length - 1, from + step));
-    const isRow = (item: Item) => !isHeading?.(item);
-    const after = items.findIndex((item, index) => index >= target && isRow(item));
-    const before = items.findLastIndex((item, index) => index <= target && isRow(item));
-    if (step > 0) return after >= 0 ? after : before;
-    return before >= 0 ? before : after;
-  }
-
-  function onKeyDown(event: KeyboardEvent) {
-    if (event.target !== event.currentTarget || event.altKey || event.ctrlKey || event.metaKey) return;
-    const { key } = event;
-    const step = STEPS[key];
-    const current = items[cursor];
-    if (step !== undefined) select(stepFromCursor(step), { replace: cursor >= 0 });
-    else if (current === undefined) return;
-    else if (key === 'Enter' && onOpen) onOpen(current);
-    else if ((key === 'ArrowLeft' || key === 'ArrowRight') && props.onSideKey) {
-      select(props.onSideKey(key, cursor) ?? -1, { replace: true });
-    } else return;
-    event.preventDefault();
-  }
-
   const container: HTMLAttributes<HTMLDivElement> = {
     role: props.role,
     tabIndex: 0,
     onKeyDown,
+    onFocus: markUsed,
+    onWheel: markUsed,
     'aria-label': props.label,
     'aria-rowcount': props.role === 'grid' ? items.length + (header ? 1 : 0) : undefined,
     'aria-activedescendant': shown.some(({ index }) => index === cursor) ? `${id}-${cursor}` : undefined,
   };
+
   function showNewer() {
     scroller.current?.scrollTo({ top: 0 });
     scroller.current?.focus();
@@ -214,15 +132,8 @@ export function Rows<Item>(props: RowsProps<Item> & Layout<Item>) {
   );
   if (!paging) return rows;
   return (
-    <div className={`fill ${styles.paged}`}>
-      {paging.newer > 0 && (
-        <div className={styles.newer} data-has-header={header ? true : undefined}>
-          <Button small variant="primary" icon={ArrowUp} onPress={showNewer}>
-            Show {formatNumber(paging.newer)} newer
-          </Button>
-        </div>
-      )}
+    <WithNewerRows count={paging.newer} hasHeader={header !== undefined} onShow={showNewer}>
       {rows}
-    </div>
+    </WithNewerRows>
   );
 }
