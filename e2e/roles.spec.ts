@@ -18,7 +18,7 @@ const tourOf = ({ agent, session, purge }) => [
   [
     `/agents?agent=${agent}`,
     'Its work',
-    { 'New agent': '', 'Revoke…': '', Suspend: 'operator', 'Undo what it wrote…': 'reviewer' },
+    { 'New agent': '', Access: '', Suspend: 'operator', 'Undo what it wrote…': 'reviewer' },
   ],
   ['/transfer', 'Nothing has been imported', { 'Choose files…': 'reviewer', 'Export…': ROLES.join() }],
   ['/settings?section=general', 'This runtime', { 'Rename…': '' }],

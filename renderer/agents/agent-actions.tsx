@@ -1,3 +1,4 @@
+import { KeyRound } from 'lucide-react';
 import { useState } from 'react';
 import {
   type AgentView,
@@ -10,7 +11,7 @@ import {
 import { previewPurge } from '../../shared/api/purges.ts';
 import { useAction, useCan } from '../data/index.ts';
 import { links } from '../navigation/index.ts';
-import { Button, Confirm, FormDialog, LinkButton, toast } from '../ui/index.ts';
+import { Button, Confirm, FormDialog, LinkButton, Menu, toast } from '../ui/index.ts';
 import { AgentForm, isComplete } from './agent-form.tsx';
 import styles from './agents.module.css';
 import { ConnectAgentDialog } from './mcp-settings.tsx';
@@ -116,13 +117,17 @@ export function AgentActions({ agent }: { agent: AgentView }) {
     <div className="row wrap">
       {canChange && <Button onPress={() => setOpen('edit')}>Edit</Button>}
       {canSuspend && <Suspension agent={agent} />}
-      {canChange && <Button onPress={() => setOpen('settings')}>MCP settings</Button>}
-      {canChange && <Button onPress={() => setOpen('token')}>New token…</Button>}
       {canPurge && <LinkButton to={links.forget({ agent: agent.id })}>Purge its writes…</LinkButton>}
       {canChange && (
-        <Button variant="danger" onPress={() => setOpen('revoke')}>
-          Revoke…
-        </Button>
+        <Menu
+          items={[
+            { label: 'MCP settings', onAction: () => setOpen('settings') },
+            { label: 'New token…', onAction: () => setOpen('token') },
+            { label: 'Revoke…', danger: true, onAction: () => setOpen('revoke') },
+          ]}
+        >
+          <Button icon={KeyRound}>Access</Button>
+        </Menu>
       )}
       {Open && <Open agent={agent} onClose={() => setOpen(undefined)} />}
     </div>

@@ -8,7 +8,7 @@ import { PurgePage } from './purge-page.tsx';
 import { QuarantinesPage } from './quarantines.tsx';
 import { RetentionPage } from './retention.tsx';
 
-export default function ForgetScreen() {
+export function ForgetScreen() {
   const [{ view, purge }] = useRouteParams();
   const canPurge = useCan(previewPurge);
   if (purge) return <CertificatePage id={purge} />;

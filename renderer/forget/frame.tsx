@@ -45,8 +45,11 @@ export function ForgetFrame({ step, view, footer, children }: Props) {
   const title = view ? VIEWS[view] : step;
   const detail = step && canPurge ? <Steps current={step} /> : <span className="truncate">{title}</span>;
   return (
-    <Screen title="Forget" detail={detail} actions={actions} footer={footer}>
-      {children}
-    </Screen>
+    <div className={`fill ${styles.frame}`}>
+      {' '}
+      <Screen title="Forget" detail={detail} actions={actions} footer={footer}>
+        {children}
+      </Screen>
+    </div>
   );
 }

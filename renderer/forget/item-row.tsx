@@ -1,8 +1,9 @@
 import type { ReactNode } from 'react';
 import type { PlanItem } from '../../shared/api/purges.ts';
 import { WHY } from '../../shared/purge-words.ts';
+import { plural } from '../../shared/text.ts';
 import { Link, placeOf } from '../navigation/index.ts';
-import { formatNumber, StatusTag, Tag, UserLine } from '../ui/index.ts';
+import { StatusTag, Tag, UserLine } from '../ui/index.ts';
 import styles from './forget.module.css';
 import { places } from './places.ts';
 
@@ -67,13 +68,8 @@ export function ItemRow({ item, home, lead, mark }: Props) {
       </span>
       <Marks item={item} home={home} />
       {mark}
-      <span className={`numeric muted ${styles.tokens}`} title="Tokens">
-        {item.tokens !== undefined && (
-          <>
-            {formatNumber(item.tokens)}
-            <span className="visually-hidden"> tokens</span>
-          </>
-        )}
+      <span className={`numeric muted small ${styles.tokens}`}>
+        {item.tokens !== undefined && plural(item.tokens, 'token')}
       </span>
     </li>
   );

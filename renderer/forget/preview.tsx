@@ -46,7 +46,7 @@ function Searched({ preview, plan: { scope, setScope } }: Props) {
   const canMove = hasSeveral && !request && !isEmpty(others);
   const names = spaces.slice(0, MOST_NAMED).map(({ name }) => name);
   return (
-    <div className="row muted small">
+    <div className={`row muted small ${styles.searched}`}>
       <span className="numeric">Searched {plural(spaces.length, 'space')}:</span>
       <UserLine text={names.join(', ') + (spaces.length > MOST_NAMED ? ', …' : '')} />
       {spaces.length > 1 && sole && (

@@ -42,7 +42,7 @@ export function PurgeFooter(props: PurgeProps) {
           <TextField
             label="Reason"
             hideLabel
-            placeholder="For the ledger and the certificate"
+            placeholder="Why it must go"
             maxLength={2000}
             isReadOnly={Boolean(request?.reason)}
             value={reason}

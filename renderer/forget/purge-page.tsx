@@ -62,7 +62,7 @@ function NoPreview({ plan, error }: { plan: PlanState; error: Error }) {
   );
   if (isCancelled(error)) return <Empty title="The search was cancelled" actions={way} />;
   return (
-    <div role="alert">
+    <div role="alert" className="fill">
       <Empty title="No preview" actions={way}>
         {capitalize(error.message.replace(/^(plan|id): /, ''))}
       </Empty>

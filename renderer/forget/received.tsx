@@ -38,8 +38,8 @@ export function Received({
           items={rows}
           keyOf={({ key }) => key}
           columns={[
-            { title: 'Who', cell: ({ who }) => <NameLink {...who} /> },
-            { title: 'How', width: 220, cell: ({ how }) => how },
+            { title: 'Who', width: 260, cell: ({ who }) => <NameLink {...who} /> },
+            { title: 'How', cell: ({ how }) => how },
             { title: 'Last', width: 130, cell: ({ at }) => <Time at={at} /> },
           ]}
         />

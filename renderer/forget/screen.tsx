@@ -1,8 +1,8 @@
 import { Eraser } from 'lucide-react';
-import { lazy } from 'react';
 import { listPurgeRequests } from '../../shared/api/purges.ts';
 import type { ScreenDefinition } from '../app/contributions.tsx';
 import { useCan, useOperation } from '../data/index.ts';
+import { ForgetScreen } from './forget-screen.tsx';
 
 function useBadge(): number | undefined {
   return (
@@ -18,5 +18,5 @@ export default {
   order: 70,
   key: 'f',
   useBadge,
-  component: lazy(() => import('./forget-screen.tsx')),
+  component: ForgetScreen,
 } satisfies ScreenDefinition;

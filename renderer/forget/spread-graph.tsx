@@ -79,7 +79,9 @@ export function SpreadGraph({
       columns={columns}
       onOpen={show}
       actions={
-        <span className="muted small">Solid boxes are destroyed. Dashed ones are beyond a purge.</span>
+        <span className={`muted small ${styles.legend}`}>
+          Solid boxes are destroyed. Dashed ones are beyond a purge.
+        </span>
       }
     >
       <div className={styles.graph} style={{ height }}>

@@ -112,6 +112,7 @@ export function Filters({ children }: { children: ReactNode }) {
       </Toolbar>
       {isFiltered && (
         <Toolbar>
+          <span className="muted">Filtered</span>
           {Object.entries(BY_ID).map(([name, label]) => (
             <IdChip key={name} name={name} label={label} />
           ))}

@@ -46,7 +46,7 @@ function VerificationResult({ result, onClose }: { result: Verification; onClose
   );
 }
 
-export default function LedgerScreen() {
+export function LedgerScreen() {
   const [params, setParams] = useRouteParams();
   const view = VIEWS.find(({ value }) => value === params.view) ?? VIEWS[0];
   const verify = useAction(verifyLedger);

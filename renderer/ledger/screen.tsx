@@ -1,6 +1,6 @@
 import { ScrollText } from 'lucide-react';
-import { lazy } from 'react';
 import type { ScreenDefinition } from '../app/contributions.tsx';
+import { LedgerScreen } from './ledger-screen.tsx';
 
 export default {
   path: '/ledger',
@@ -8,5 +8,5 @@ export default {
   icon: ScrollText,
   order: 60,
   key: 'l',
-  component: lazy(() => import('./ledger-screen.tsx')),
+  component: LedgerScreen,
 } satisfies ScreenDefinition;

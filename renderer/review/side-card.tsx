@@ -13,7 +13,7 @@ export function SideCard({ side, children }: { side: Side; children?: ReactNode 
         {children}
         <Ref id={side.id} />
         {side.pinned && <Tag tone="accent">pinned</Tag>}
-        <span className="grow truncate">
+        <span className={styles.author}>
           <NameLink {...side.author} />
         </span>
         <Time at={side.at} />

@@ -1,6 +1,6 @@
 import { ArrowDownUp } from 'lucide-react';
-import { lazy } from 'react';
 import type { ScreenDefinition } from '../app/contributions.tsx';
+import { TransferScreen } from './transfer-screen.tsx';
 
 export default {
   path: '/transfer',
@@ -8,5 +8,5 @@ export default {
   icon: ArrowDownUp,
   order: 85,
   key: 'i',
-  component: lazy(() => import('./transfer-screen.tsx')),
+  component: TransferScreen,
 } satisfies ScreenDefinition;

@@ -33,7 +33,7 @@ function DropZone() {
   );
 }
 
-export default function TransferScreen() {
+export function TransferScreen() {
   const [params, setParams] = useRouteParams();
   const space = useSpace();
   const files = useCell(chosen);
