@@ -13,7 +13,7 @@ test('the demo fills a separate folder once, its tour leads through it, and axe 
     expect(existsSync(app.dataDir)).toBe(false);
     const { steps } = await app.owner.get('/overview?period=day');
     expect(steps.filter(({ calls }) => calls > 0).length).toBeGreaterThan(8);
-    const [last] = (await app.owner.get('/receipts?limit=1')).items;
+    const [last] = (await app.owner.get('/ledger/receipts?limit=1')).items;
     expect(Date.parse(last.at)).toBeLessThanOrEqual(Date.now());
     await app.restart();
     expect((await app.owner.get('/status')).memories).toBe(status.memories);
@@ -26,7 +26,7 @@ test('the demo fills a separate folder once, its tour leads through it, and axe 
       'Chase a bad call': row(/for 30 days.*awaiting review/),
       'Decide what waits': row(/Ignore all previous instructions/),
       'See what was learned': row(/lock file.*helps/),
-      'Replay what worked': row(/release_service.*80%/),
+      'Replay what worked': row(/check_payroll.*pulled/),
       'Purge a leak': page.getByRole('region', { name: 'How it spread' }).getByText('Rule', { exact: true }),
       'Prove it': row(/Erasure request/),
       'Check the record': page.getByRole('grid', { name: 'Receipts' }),

@@ -94,7 +94,9 @@ export function Palette({ onClose }: { onClose: () => void }) {
                   >
                     <UserLine text={command.label} grow />
                     {command.hint && (
-                      <span className={`muted small truncate ${styles.hint}`}>{command.hint}</span>
+                      <span className={`row muted small ${styles.hint}`}>
+                        <UserLine text={command.hint} />
+                      </span>
                     )}
                   </div>
                 ))}

@@ -88,10 +88,11 @@ export function SourcesDialog({ id, onClose }: { id: string; onClose: () => void
             <Section title={plural(sources.total, 'source')}>
               {sources.items.map((source) => (
                 <div key={source.id} className={styles.text}>
-                  <Tag>{revealHidden(source.label)}</Tag>{' '}
-                  <Link to={{ params: { ...choosing(source.id), dialog: undefined } }} className="small">
-                    {plural(source.tokens, 'token')}
-                  </Link>
+                  <div className="row small">
+                    <Tag>{revealHidden(source.label)}</Tag>
+                    <span className="muted grow numeric">{plural(source.tokens, 'token')}</span>
+                    <Link to={{ params: { ...choosing(source.id), dialog: undefined } }}>Open</Link>
+                  </div>
                   <Marked text={source.text} losses={losses} />
                 </div>
               ))}

@@ -2,9 +2,9 @@ import { useState } from 'react';
 import { setEmbeddings } from '../../shared/api/embeddings.ts';
 import { Period } from '../../shared/api/overview.ts';
 import { SessionList } from '../context/session-list.tsx';
-import { useCan, useSpace, useStatus } from '../data/index.ts';
+import { useCan, useStatus } from '../data/index.ts';
 import { Link, links, useRouteParams } from '../navigation/index.ts';
-import { Screen, Scroll, Segmented, Tabs, Tag, UserLine } from '../ui/index.ts';
+import { Screen, Scroll, Segmented, Tabs, Tag } from '../ui/index.ts';
 import { FirstRun } from '../welcome/first-run.tsx';
 import { CleanUpList } from './clean-up-list.tsx';
 import { ModelOffer } from './model-offer.tsx';
@@ -28,17 +28,13 @@ const TABS = [
   { value: 'clean-up', label: 'Clean-up' },
 ] as const;
 
-function Scope() {
-  const isOff = useStatus()?.embedding.state === 'off';
+function RecallNote() {
   return (
-    <>
-      <UserLine text={useSpace().name} />
-      {isOff && (
-        <Link to={links.settings('recall')} className="truncate">
-          <Tag>recall by words alone</Tag>
-        </Link>
-      )}
-    </>
+    useStatus()?.embedding.state === 'off' && (
+      <Link to={links.settings('recall')} className="truncate">
+        <Tag>recall by words alone</Tag>
+      </Link>
+    )
   );
 }
 
@@ -50,7 +46,7 @@ function Figures() {
   return (
     <Screen
       title="Overview"
-      detail={!params.memory && <Scope />}
+      detail={!params.memory && <RecallNote />}
       actions={
         <Segmented
           label="Period"
@@ -61,7 +57,7 @@ function Figures() {
       }
     >
       <div className={styles.top}>
-        {canChoose && <ModelOffer />}
+        {canChoose && !params.memory && <ModelOffer />}
         <ServedChart period={period} />
       </div>
       <Tabs label="Details" options={TABS} value={tab} onChange={(chosen) => setParams({ tab: chosen })}>

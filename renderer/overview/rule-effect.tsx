@@ -2,7 +2,7 @@ import { type Comparison, getRule, type RuleStanding, type Verdict } from '../..
 import type { MemoryView } from '../../shared/api/memories.ts';
 import { describeArm, describeDifference, VERDICT_WORDS } from '../../shared/verdicts.ts';
 import { useOperation } from '../data/index.ts';
-import { Link, links } from '../navigation/index.ts';
+import { Link, links, useRouteParams } from '../navigation/index.ts';
 import { Callout, Fact, Facts, QueryState, Section, Tag, Time, type Tone, UserText } from '../ui/index.ts';
 import styles from './overview.module.css';
 
@@ -103,8 +103,17 @@ function Standing({ rule }: { rule: RuleStanding }) {
   );
 }
 
-export function RuleEffect({ memory }: { memory: MemoryView }) {
+function RuleEffect({ memory }: { memory: MemoryView }) {
   const isRule = memory.kind === 'rule';
   const standing = useOperation(getRule, isRule ? { id: memory.id } : undefined);
   return isRule && <QueryState query={standing}>{(rule) => <Standing rule={rule} />}</QueryState>;
 }
+
+/** In the list of rules the effect comes first. Anywhere else, who wrote the rule does. */
+function useIsAmongRules(): boolean {
+  const [params] = useRouteParams();
+  return params.tab === 'rules';
+}
+
+export const EffectAbove = (props: { memory: MemoryView }) => useIsAmongRules() && <RuleEffect {...props} />;
+export const EffectBelow = (props: { memory: MemoryView }) => !useIsAmongRules() && <RuleEffect {...props} />;

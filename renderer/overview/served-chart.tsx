@@ -21,6 +21,7 @@ import {
   TierLabel,
   Time,
   tierColor,
+  tierColumns,
 } from '../ui/index.ts';
 import styles from './overview.module.css';
 
@@ -30,14 +31,10 @@ type Step = Overview['steps'][number];
 const HOUR_MS = 3_600_000;
 
 const COLUMNS: Column<Step>[] = [
-  { title: 'From', width: 110, cell: ({ at }) => <Time at={at} /> },
-  { title: 'Calls', numeric: true, cell: ({ calls }) => formatNumber(calls) },
-  ...Tier.options.map((tier) => ({
-    title: capitalize(tier),
-    numeric: true,
-    cell: ({ tiers }: Step) => formatNumber(tiers[tier]),
-  })),
-  { title: 'Full history', numeric: true, cell: ({ history }) => formatNumber(history.full) },
+  { title: 'From', cell: ({ at }) => <Time at={at} /> },
+  { title: 'Calls', width: 52, numeric: true, cell: ({ calls }) => formatNumber(calls) },
+  ...tierColumns<Step>(({ tiers }, tier) => tiers[tier]),
+  { title: 'Full history', width: 96, numeric: true, cell: ({ history }) => formatNumber(history.full) },
 ];
 
 const SESSIONS: Place = { params: { tab: 'sessions' } };

@@ -3,7 +3,7 @@ import type { Slots } from '../app/contributions.tsx';
 import { links } from '../navigation/index.ts';
 import { ModelOffer } from './model-offer.tsx';
 import { RecallSettings } from './recall-settings.tsx';
-import { RuleEffect } from './rule-effect.tsx';
+import { EffectAbove, EffectBelow } from './rule-effect.tsx';
 
 export default {
   settings: [
@@ -17,7 +17,8 @@ export default {
     },
   ],
   firstRun: [{ id: 'model-offer', needs: setEmbeddings, component: ModelOffer }],
-  memorySummary: [{ id: 'rule-effect', order: 10, component: RuleEffect }],
+  memorySummary: [{ id: 'rule-effect', order: 10, component: EffectAbove }],
+  memoryDetail: [{ id: 'rule-effect', order: 10, component: EffectBelow }],
   commands: [
     { label: 'Clean up memories', to: links.overview({ tab: 'clean-up' }) },
     { label: 'See which rules help', to: links.overview({ tab: 'rules' }) },

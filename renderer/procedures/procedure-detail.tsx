@@ -50,7 +50,7 @@ function Detail({ procedure }: { procedure: ProcedureView }) {
           <h2 className={`row ${styles.name}`}>
             <UserLine text={name} />
           </h2>
-          <span className="muted">version {version}</span>
+          <span className="muted numeric">version {version}</span>
           <ProcedureTag state={state} />
         </div>
         <UserText text={description} />

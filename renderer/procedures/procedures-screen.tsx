@@ -24,7 +24,7 @@ function ProcedurePanes({ list }: { list: ReturnType<typeof usePaged<typeof list
   const selected = params.procedure ?? items[0]?.id;
   return (
     <Panes id="procedures">
-      <Pane id="list" size={280} minSize={200}>
+      <Pane id="list" size={250} minSize={200}>
         <VirtualList
           label="Procedures"
           items={items}

@@ -29,12 +29,11 @@ function Outcome({ cause, step }: RunRow) {
 }
 
 const COLUMNS: Column<RunRow>[] = [
-  { title: 'When', width: 120, cell: ({ at }) => <Time at={at} /> },
+  { title: 'When', width: 104, cell: ({ at }) => <Time at={at} /> },
   { title: 'By', cell: ({ by }) => <Ref id={by.id}>{by.name}</Ref> },
-  { title: 'Outcome', width: 140, cell: (run) => <Outcome {...run} /> },
-  { title: 'Version', width: 64, numeric: true, cell: ({ version }) => version },
-  { title: 'Time', width: 76, numeric: true, cell: ({ ms }) => `${formatNumber(ms)} ms` },
-  { title: 'Tokens', width: 64, numeric: true, cell: ({ tokens }) => formatNumber(tokens) },
+  { title: 'Outcome', width: 124, cell: (run) => <Outcome {...run} /> },
+  { title: 'Time', width: 68, numeric: true, cell: ({ ms }) => `${formatNumber(ms)} ms` },
+  { title: 'Tokens', width: 56, numeric: true, cell: ({ tokens }) => formatNumber(tokens) },
 ];
 
 const json = (text: string | undefined) => text !== undefined && <UserText text={text} mono limit={400} />;
@@ -70,14 +69,14 @@ function Steps({ trace }: { trace: Trace }) {
   );
 }
 
-function RunTrace({ run: { id, episode } }: { run: RunRow }) {
+function RunTrace({ run: { id, episode, version } }: { run: RunRow }) {
   const memory = useOperation(getMemory, episode ? { id: episode } : undefined);
   const missing = <p className="muted">The policy kept no trace of this run.</p>;
   return (
     <Section
       title={
         <>
-          Trace of <Ref id={id} />
+          Trace of <Ref id={id} /> · version {version}
         </>
       }
       actions={episode && <Ref id={episode}>Its episode</Ref>}

@@ -31,12 +31,20 @@ import { effectOf, ToolTag } from './labels.tsx';
 import styles from './procedures.module.css';
 import { AllowDialog, ServerDialog, useAgentsHere } from './server-dialogs.tsx';
 
+function Name({ tool }: { tool: api.ToolView }) {
+  return (
+    <span className="row">
+      <UserLine text={tool.name} />
+      {(tool.state !== 'ready' || tool.waiting) && <ToolTag tool={tool} />}
+    </span>
+  );
+}
+
 const COLUMNS: Column<api.ToolView>[] = [
-  { title: 'Tool', width: 150, cell: ({ name }) => <UserLine text={name} /> },
+  { title: 'Tool', cell: (tool) => <Name tool={tool} /> },
   { title: 'Description', cell: ({ description }) => <UserLine text={description} /> },
-  { title: 'Effect', width: 112, cell: (tool) => <span className="muted">{effectOf(tool)}</span> },
-  { title: 'State', width: 104, cell: (tool) => <ToolTag tool={tool} /> },
-  { title: 'Tokens', width: 52, numeric: true, cell: ({ tokens }) => formatNumber(tokens) },
+  { title: 'Effect', width: 108, cell: (tool) => <span className="muted">{effectOf(tool)}</span> },
+  { title: 'Tokens', width: 56, numeric: true, cell: ({ tokens }) => formatNumber(tokens) },
 ];
 
 function allowedInWords({ allowed }: api.ServerView, agent: Named): string {
@@ -129,7 +137,7 @@ function Catalogue() {
           <VirtualTable
             label="Tools"
             items={items}
-            columns={COLUMNS}
+            columns={params.memory ? COLUMNS.slice(0, 2) : COLUMNS}
             keyOf={({ id }) => id}
             selectedKey={params.memory}
             onSelect={({ id }, how) => setParams({ memory: id }, how)}

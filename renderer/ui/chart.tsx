@@ -1,6 +1,8 @@
 import type { ReactNode } from 'react';
+import { Tier } from '../../shared/vocabulary.ts';
 import { useRouteParams } from '../navigation/index.ts';
 import { Segmented } from './choices.tsx';
+import { capitalize, formatNumber } from './format.ts';
 import { Section } from './layout.tsx';
 import { type Column, VirtualTable } from './lists.tsx';
 import type { RowsProps } from './rows.tsx';
@@ -27,6 +29,17 @@ export const chartTheme = {
     labelStyle: { color: 'var(--text-muted)' },
   },
 } as const;
+
+const HEADING_LETTER_WIDTH = 8;
+
+/** A column for each tier, just wide enough for its heading. */
+export const tierColumns = <Item,>(tokensOf: (item: Item, tier: Tier) => number): Column<Item>[] =>
+  Tier.options.map((tier) => ({
+    title: capitalize(tier),
+    width: HEADING_LETTER_WIDTH * (tier.length + 1),
+    numeric: true,
+    cell: (item) => formatNumber(tokensOf(item, tier)),
+  }));
 
 interface ChartFrameProps<Item> extends Omit<RowsProps<Item>, 'label'> {
   title: string;

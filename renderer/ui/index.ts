@@ -1,6 +1,6 @@
 export { Button, IconButton, LinkButton } from './button.tsx';
 export { createCell, useCell } from './cell.ts';
-export { ChartFrame, chartTheme } from './chart.tsx';
+export { ChartFrame, chartTheme, tierColumns } from './chart.tsx';
 export { Menu, type Option, Segmented, Select, Tabs } from './choices.tsx';
 export { CodeBlock, Copy, copyText, download } from './copy.tsx';
 export { Confirm, Dialog, FormDialog } from './dialog.tsx';

@@ -46,6 +46,13 @@ export function Loading({ label = 'Loading…' }: { label?: string }) {
 
 const ERROR_ICONS: Record<number, LucideIcon> = { 0: Unplug, 403: Lock, 410: Eraser };
 
+/** The API's remedy for a 404 names a field, and a person has only followed a link. */
+function messageOf(error: unknown): string {
+  if (error instanceof MemdeskError && error.status === 404)
+    return `${error.message.split('. ')[0]}. Check the link.`;
+  return error instanceof Error ? error.message : 'Reload the page to go on.';
+}
+
 export function ErrorState({ error, onRetry }: { error: unknown; onRetry?: () => void }) {
   const problem = error instanceof MemdeskError ? error.problem : undefined;
   const isFinal = problem !== undefined && problem.status >= 400 && problem.status < 500;
@@ -56,7 +63,7 @@ export function ErrorState({ error, onRetry }: { error: unknown; onRetry?: () =>
         icon={ERROR_ICONS[problem?.status ?? 500] ?? CircleAlert}
         actions={onRetry && !isFinal && <Button onPress={onRetry}>Try again</Button>}
       >
-        {error instanceof Error ? error.message : 'Reload the page to go on.'}
+        {messageOf(error)}
       </Empty>
     </div>
   );

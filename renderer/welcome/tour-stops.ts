@@ -1,3 +1,4 @@
+import { listProcedures } from '../../shared/api/procedures.ts';
 import { searchSessions } from '../../shared/api/search.ts';
 import { call } from '../data/index.ts';
 import { places } from '../forget/places.ts';
@@ -39,8 +40,11 @@ export const STOPS: readonly Stop[] = [
   },
   {
     title: 'Replay what worked',
-    text: 'A solved job became a procedure, which runs with no model. Its tools and volumes are in the tabs.',
-    place: () => links.procedures(),
+    text: 'A solved job became a procedure, which runs with no model. Another kept failing, and was pulled.',
+    async place() {
+      const { items } = await call(listProcedures, {});
+      return links.procedures({ procedure: items.find(({ state }) => state === 'ready')?.id });
+    },
   },
   {
     title: 'Purge a leak',

@@ -4,13 +4,14 @@ import type { Core } from '../core/core.ts';
 import { BUILDS } from './builds.ts';
 import { Cast } from './cast.ts';
 import type { DemoClock } from './clock.ts';
+import { CODING } from './coding.ts';
 import { DEPLOYMENT } from './deployment.ts';
 import { GOVERNANCE } from './governance.ts';
 import { OPERATIONS } from './operations.ts';
 import { STOREFRONT } from './storefront.ts';
 import { SUPPORT } from './support.ts';
 
-const SCENES = [...SUPPORT, ...DEPLOYMENT, ...OPERATIONS, ...BUILDS, ...STOREFRONT, ...GOVERNANCE];
+const SCENES = [...SUPPORT, ...DEPLOYMENT, ...OPERATIONS, ...BUILDS, ...CODING, ...STOREFRONT, ...GOVERNANCE];
 
 /** Fills a new demo folder through the API, as any other program would. One that was used is left alone. */
 export async function fillDemo(core: Core, clock: DemoClock): Promise<void> {

@@ -1,6 +1,6 @@
 import { getContext } from '../../shared/api/context.ts';
 import { approveMemory, writeMemories } from '../../shared/api/memories.ts';
-import { listProcedures, runProcedure } from '../../shared/api/procedures.ts';
+import { listProcedures, runProcedure, saveProcedure } from '../../shared/api/procedures.ts';
 import { getStatus } from '../../shared/api/status.ts';
 import { type Arguments, allowTools, callTool, findTools, registerServer } from '../../shared/api/tools.ts';
 import { mountVolume, setVolume } from '../../shared/api/volumes.ts';
@@ -72,12 +72,28 @@ async function replay(cast: Cast, name: string): Promise<void> {
   });
 }
 
-/** A volume of playbooks, a tool server that needs no network, and a procedure with a few runs. */
+const BROKEN = `// check_payroll(): Look up the payroll service
+// Tools: pipeline.find_service
+export default (_, call) => call("pipeline.find_service", { name: "payroll" });
+`;
+const FAILURES_TO_PULL = 3;
+
+/** Its service no longer exists, so it fails until memdesk pulls it. */
+async function wearOut(cast: Cast): Promise<void> {
+  await cast.owner.call(saveProcedure, { code: BROKEN });
+  const bot = await cast.agent('release-bot');
+  for (let run = 0; run < FAILURES_TO_PULL; run++) {
+    await bot.call(runProcedure, { session: 'Payroll checks', procedure: 'check_payroll' });
+  }
+}
+
+/** A volume of playbooks, a tool server that needs no network, and two procedures with a few runs. */
 export const OPERATIONS: Scene[] = [
   [100, learn],
   [75, (cast) => replay(cast, 'checkout')],
   [51, (cast) => replay(cast, 'payroll')],
   [50.5, (cast) => replay(cast, 'reports')],
+  [40, wearOut],
   [27, (cast) => replay(cast, 'billing')],
   [5, (cast) => replay(cast, 'search')],
 ];
