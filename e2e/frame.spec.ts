@@ -70,6 +70,52 @@ test('the palette finds memories, ids and commands, and spaces stay apart', asyn
   await expect(page.getByRole('dialog', { name: 'Keyboard shortcuts' })).toContainText('G then M');
 });
 
+test('the palette finds things of every kind, in other spaces too', async ({
+  page,
+  app,
+  space,
+  agent,
+  open,
+}) => {
+  const word = `w${space.id.replace(/\D/g, '')}x`;
+  const place = { space: agent.space, session: `${word} session` };
+  await agent.post('/tasks', { ...place, goal: `${word} task` });
+  await agent.post('/turns', { ...place, role: 'user', text: `${word} turn` });
+  await app.owner.post('/memories', { space: space.id, text: `${word} memory` });
+  await app.owner.post('/procedures', {
+    space: space.id,
+    code: `// ${word}(): A job\n// Tools:\nexport default () => 1`,
+  });
+  await app.owner.post('/people', { name: `${word} person`, role: 'auditor' });
+  const { id } = await app.owner.post('/memories', { space: space.id, text: 'To be purged' });
+  await app.purge({ ids: [id] }, `${word} purge`);
+  const elsewhere = await app.owner.post('/spaces', { name: `${space.name}-elsewhere` });
+  await open(`/settings?space=${elsewhere.id}`);
+  const option = (group) => page.getByRole('group', { name: group }).getByRole('option');
+
+  await page.keyboard.press('Control+k');
+  await page.getByRole('combobox').fill('ceilings');
+  await expect(option('Commands')).toHaveText('Settings: Budgets');
+  await page.getByRole('combobox').fill('who rewound');
+  await expect(option('Receipts')).toHaveText(/session\.rewound/);
+  await page.getByRole('combobox').fill(word);
+  for (const group of [
+    'People',
+    'Sessions',
+    'Procedures and tools',
+    'Memories',
+    'Tasks',
+    'Turns',
+    'Purges',
+  ]) {
+    await expect(option(group)).toHaveText(new RegExp(`^${word}`));
+  }
+  await option('Procedures and tools').click();
+
+  await expect(page.getByRole('button', { name: `Space: ${space.name}`, exact: true })).toBeVisible();
+  await expect(page.getByRole('heading', { name: word })).toBeVisible();
+});
+
 test('an empty app leads to a connected agent, and tells of a lost runtime and of a repair', async ({
   page,
   ownApp,

@@ -7,7 +7,7 @@ import { sessionBranched, taskChanged, taskOpened, turnRecorded } from '../../sh
 import { excerpt, fold } from '../../shared/text.ts';
 import { Actors } from '../actors/actors.ts';
 import type { Core } from '../core/core.ts';
-import type { Ledger } from '../ledger/contract.ts';
+import type { Filter, Ledger } from '../ledger/contract.ts';
 import { Sessions } from '../sessions/sessions.ts';
 import { Spaces } from '../spaces/spaces.ts';
 
@@ -17,6 +17,7 @@ const TYPES: Record<SessionPart, string[]> = {
   turn: [turnRecorded.type],
 };
 const RECEIPTS_AT_ONCE = 1000;
+const TOKENS_AT_ONCE = 2_000_000;
 const SEARCHED_CHARACTERS = 20_000;
 const CHARACTERS_BEFORE_MATCH = 30;
 
@@ -58,7 +59,7 @@ export class SessionSearch {
     const { index } = this.#ledger;
     const words = fold(text).trim().split(/\s+/);
     const filter = { types: TYPES[part], space, before: cursor === undefined ? undefined : Number(cursor) };
-    const seqs = index.select(filter, { limit: RECEIPTS_AT_ONCE, newestFirst: true });
+    const { seqs, isLast } = this.#stretch(filter);
     const found: { header: Header; text: string }[] = [];
     for await (const receipts of this.#ledger.scan(seqs)) {
       for (const receipt of receipts) {
@@ -67,10 +68,22 @@ export class SessionSearch {
       }
       if (found.length === limit) break;
     }
-    const last = found[limit - 1]?.header.seq ?? seqs[RECEIPTS_AT_ONCE - 1];
+    const last = found[limit - 1]?.header.seq ?? (isLast ? undefined : seqs.at(-1));
     // A purge may have run while later pages were read.
     const kept = found.filter(({ header }) => index.entry(header.seq)?.body === 'sealed');
     return { items: kept.map((one) => this.#view(one.header, one.text)), next: last?.toString() };
+  }
+
+  /** As much as one request reads. */
+  #stretch(filter: Filter): { seqs: number[]; isLast: boolean } {
+    const { index } = this.#ledger;
+    const seqs = index.select(filter, { limit: RECEIPTS_AT_ONCE, newestFirst: true });
+    let tokens = 0;
+    for (const [position, seq] of seqs.entries()) {
+      tokens += index.entry(seq)?.tokens ?? 0;
+      if (tokens > TOKENS_AT_ONCE) return { seqs: seqs.slice(0, position + 1), isLast: false };
+    }
+    return { seqs, isLast: seqs.length < RECEIPTS_AT_ONCE };
   }
 
   #view({ id, target, session, actor, space = '', at }: Header, text: string): SessionMatch {
