@@ -85,6 +85,16 @@ test('a clock that jumps reorders no receipt, memory or turn', async () => {
   expect(text.match(/Turn \d/g)).toEqual(jumps.map((_, n) => `Turn ${n}`));
 });
 
+test('a clock that is set back locks nobody out', async () => {
+  const signIn = (passphrase) => app.as('').send('POST', '/sign-in', { name: 'Early riser', passphrase });
+  await owner.post('/people', { name: 'Early riser', role: 'auditor', passphrase: 'nine grey egrets' });
+  const guesses = await Promise.all([1, 2, 3, 4].map((n) => signIn(`guess ${n}`)));
+  expect(guesses.map(({ status }) => status)).toContain(429);
+  setClock(-DAY);
+  expect((await signIn('nine grey egrets')).status).toBe(200);
+  setClock(0);
+});
+
 /** A write that the runtime has seen the head of. Its body is sent by `finish`. */
 async function begin(agent, text) {
   const body = JSON.stringify({ space: agent.space, text });
@@ -123,6 +133,7 @@ test("an agent's flood waits behind itself, and holds up neither another agent n
   expect(statuses).toEqual(Array(2 * PLACES).fill(200));
 });
 
+// The memories' tests have `pendingPerAgent`, and HTTP's the limits of an audit export.
 test(`input past each limit is refused by name, with a heap of ${HEAP_MIB} MiB`, async () => {
   const agent = await app.agent();
   const place = { space: agent.space, session: 'run' };

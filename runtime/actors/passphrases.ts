@@ -66,7 +66,8 @@ export class Passphrases {
   #countTry(person: Actor | undefined): void {
     const now = this.core.now();
     const { count, until } = this.#failures.get(person) ?? { count: 0, until: 0 };
-    if (now < until) {
+    // A longer wait means that the clock was set back.
+    if (now < until && until - now <= LONGEST_WAIT_MS) {
       const retryAfter = Math.ceil((until - now) / 1000);
       const detail = `Too many wrong passphrases. Wait ${plural(retryAfter, 'second')}, or use a personal token.`;
       throw new Problem(429, 'too-many-tries', detail, { retryAfter });
