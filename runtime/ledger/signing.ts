@@ -34,7 +34,10 @@ export class Signer {
   }
 }
 
-/** Whether the signature is that of the key beside it. Whose key that is, the caller must check. */
+/**
+ * Whether the signature is that of the key beside it. Whose key that is, the caller must check.
+ * `shared/audit` has a check that runs in a page too, but takes ten times as long, and a verification makes thousands.
+ */
 export function isSigned({ statement, publicKey, signature }: Signed<object>): boolean {
   try {
     const key = createPublicKey({ key: { kty: 'OKP', crv: 'Ed25519', x: publicKey }, format: 'jwk' });

@@ -2,6 +2,7 @@ import { createHash, hash } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { NoticeBoard } from '../../shared/api/notices.ts';
 import type { Checkpoint, Verification } from '../../shared/receipts/proof.ts';
+import { Pace } from '../core/pace.ts';
 import { checkpointOf, rootOf } from './commit.ts';
 import type { Ledger } from './contract.ts';
 import type { Copies } from './copies.ts';
@@ -16,7 +17,6 @@ import { Tree } from './tree.ts';
 
 /** Each checkpoint covers all before it, so a long ledger has only so many signatures checked, and its last. */
 const SIGNATURES = 2000;
-const WORK_MS = 10;
 
 export interface VerifyParts {
   readonly history: History;
@@ -60,7 +60,7 @@ async function checkStore(parts: VerifyParts, size: number, digests: Digests, { 
   let checkpoint: Checkpoint | undefined;
   let keyFault: Fault | undefined;
   let commits = 0;
-  let pausedAt = performance.now();
+  const pace = new Pace();
   const failed = (fault: Fault) => ({ checkpoint, fault });
 
   for await (const [key, commit] of copies.store.from(1)) {
@@ -84,11 +84,10 @@ async function checkStore(parts: VerifyParts, size: number, digests: Digests, { 
     const locked = keyFault ? undefined : unopened(parts, receipts);
     if (locked) keyFault = faultAt(locked, 'key');
 
-    if (performance.now() - pausedAt > WORK_MS) {
+    if (pace.isDue) {
       progress?.(tree.size, size);
-      await nextTurn();
+      await pace.rest();
       signal?.throwIfAborted();
-      pausedAt = performance.now();
     }
   }
   return { checkpoint, fault: tree.size < size ? faultAt(tree.size + 1, 'missing') : keyFault };
