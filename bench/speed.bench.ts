@@ -38,7 +38,7 @@ const alone = (name, ours) => [name, figure(ours), '', '', ''];
 async function byWords({ memdesk, serverMemory, minisearch, ask }) {
   const [ours, overMcp, contexts, server, floor] = await inTurns(5, [
     ask(memdesk.recall, 60),
-    ask(memdesk.recallOverMcp, 20),
+    ask(memdesk.recallOverMcp, 60),
     ask(memdesk.context, 40),
     ask(serverMemory.recall, 3),
     ask(minisearch.recall, 10),

@@ -1,11 +1,12 @@
 // The ledger alone, on real Chromium: npm run bench -- storage [--memories 100000] [--others 900000]
 import { execFileSync } from 'node:child_process';
-import { statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { filesIn, removeFolder, scratchFolder } from '../e2e/support/app.ts';
+import { removeFolder, scratchFolder } from '../e2e/support/app.ts';
 import { noted, openTestLedger, origin, remarked } from '../e2e/support/ledger.ts';
+import { figure, median, megabytesIn, timed } from './speed/measure.ts';
 
 const { values } = parseArgs({
   options: {
@@ -15,20 +16,10 @@ const { values } = parseArgs({
   },
 });
 const [memories, others] = [Number(values.memories), Number(values.others)];
-const MIB = 2 ** 20;
 const CHANGE = 50;
 const text = (n: number) => `Item ${n} `.padEnd(200, 'of about two hundred characters ');
-const median = (numbers: number[]) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1] ?? 0;
 const show = (label: string, value: number, unit: string) =>
-  console.log(
-    `${label.padEnd(44)}${value.toLocaleString('en-US', { maximumSignificantDigits: 3 }).padStart(9)} ${unit}`,
-  );
-
-async function timed(work: () => Promise<unknown>): Promise<number> {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
+  console.log(`${label.padEnd(44)}${figure(value).padStart(9)} ${unit}`);
 
 type Desk = Awaited<ReturnType<typeof openTestLedger>>;
 
@@ -78,7 +69,7 @@ async function withDesk(dataDir: string, use: (desk: Desk) => Promise<void>): Pr
 function showOpen(label: string, dataDir: string): void {
   const opens = [1, 2, 3].map(() => measureOpen(dataDir));
   show(`${label}: open and replay, median`, median(opens.map(({ ms }) => ms)), 'ms');
-  show(`${label}: resident memory`, median(opens.map(({ rss }) => rss)) / MIB, 'MiB');
+  show(`${label}: resident memory`, median(opens.map(({ rss }) => rss)) / 1e6, 'MB');
 }
 
 async function measureAll(dataDir: string): Promise<void> {
@@ -88,11 +79,10 @@ async function measureAll(dataDir: string): Promise<void> {
     show('Filling', (1000 * (memories + others)) / (await timed(() => fill(desk))), 'receipts a second');
   });
   showOpen('Filled', dataDir);
-  for (const part of ['store', 'journal', 'keys', 'cache']) {
-    const bytes = filesIn(dataDir)
-      .filter((path) => path.startsWith(join(dataDir, part)))
-      .reduce((sum, path) => sum + statSync(path).size, 0);
-    show(`Disk: ${part}/`, bytes / MIB, 'MiB');
+  for (const part of ['store', 'journal', 'keys', 'cache'].filter((name) =>
+    existsSync(join(dataDir, name)),
+  )) {
+    show(`Disk: ${part}/`, megabytesIn(join(dataDir, part)), 'MB');
   }
   await withDesk(dataDir, async ({ ledger, notes, erase }) => {
     const doomed = [...notes.keys()].filter((_, at) => at % 2 === 0).slice(0, 10_000);

@@ -11,6 +11,7 @@ export async function startMemdesk(dataDir) {
   const app = await spawnApp({ dataDir });
   const { token } = await app.agent('bench', ['default']);
   const post = poster(app, token);
+  const { tool } = await app.mcp(token);
   const session = 'bench';
   const contextSizes = [];
 
@@ -19,6 +20,9 @@ export async function startMemdesk(dataDir) {
     if (status !== 'active') throw new Error(`A write came back ${status}.`);
   }
   const recall = async (query) => requireHits((await post('/recall', { query, limit: 10 })).items, 'memdesk');
+  async function recallOverMcp(query) {
+    requireHits((await tool('recall', { query, limit: 10 })).items, 'memdesk');
+  }
   async function context(query) {
     contextSizes.push((await post('/context', { query, session, budget: BUDGET })).tokens);
   }
@@ -41,12 +45,7 @@ export async function startMemdesk(dataDir) {
       }
     },
     recall: (queries) => timeEach(queries, recall),
-    async recallOverMcp(queries) {
-      const { tool } = await app.mcp(token);
-      return timeEach(queries, async (query) =>
-        requireHits((await tool('recall', { query, limit: 10 })).items, 'memdesk'),
-      );
-    },
+    recallOverMcp: (queries) => timeEach(queries, recallOverMcp),
     context: (queries) => timeEach(queries, context),
     write: (texts) => timeEach(texts, write),
     writeTogether: (texts, width) => rateOf(texts, width, write),
