@@ -12,12 +12,12 @@ const caseIn = (text) => /Case \d+:/.exec(text)[0];
 
 /** What shows that each screen has opened, beside its title. */
 const SCREENS = {
-  Overview: [{ at: rowsOf('Use per memory') }, { at: 'main .recharts-surface' }],
+  Overview: [{ at: rowsOf('Sessions') }, { at: 'main .recharts-rectangle' }],
   Review: [{ at: rowsOf('Proposals') }, pane('Proposal', 'Case 27:')],
   Context: [
     { at: rowsOf('Context tree'), text: 'user:' },
     { at: rowsOf('What the agent was given') },
-    { at: 'main .recharts-surface' },
+    { at: 'main .recharts-rectangle' },
   ],
   Memories: [{ at: rowsOf('Memories') }, { at: rowsOf('Paths'), text: 'billing' }],
   Procedures: [{ at: 'main [role=tab]', text: 'Volumes8' }],
@@ -36,9 +36,11 @@ async function open(visit, title) {
 
 async function overview(visit) {
   await open(visit, 'Overview');
-  const tab = visit.page.locator('main [role=tab]', { hasText: 'Clean-up' });
-  await visit.click('Open Clean-up', tab, [{ at: rowsOf('Clean-up') }]);
-  await visit.weigh('Open Clean-up');
+  for (const list of ['Use per memory', 'Clean-up']) {
+    const tab = visit.page.locator('main [role=tab]', { hasText: list });
+    await visit.click(`Open ${list}`, tab, [{ at: rowsOf(list) }]);
+    await visit.weigh(`Open ${list}`);
+  }
 }
 
 async function review(visit) {

@@ -1,13 +1,15 @@
+import { createContext, memo, type RefObject, use, useEffect, useRef } from 'react';
 import {
   Bar,
   BarChart,
-  Cell,
-  ReferenceArea,
+  DefaultZIndexes,
   ReferenceLine,
   ResponsiveContainer,
   Tooltip,
+  usePlotArea,
   XAxis,
   YAxis,
+  ZIndexLayer,
 } from 'recharts';
 import { ADVISE_AT } from '../../shared/api/budgets.ts';
 import type { CallRow, TierTokens } from '../../shared/api/context.ts';
@@ -77,20 +79,59 @@ function limitOf({ points, budget, window }: ChartProps) {
   return limit.y > 0 && limit.y <= highest * 3 ? limit : undefined;
 }
 
-export function Chart(props: ChartProps) {
-  const { points, chosen, onChoose, onTier } = props;
-  const blanks = Array.from({ length: Math.max(0, LEAST_SLOTS - points.length) }, (_, slot) => ({
-    id: `blank-${slot}`,
-    title: '',
-  }));
-  const data: Point[] = [...points, ...blanks];
-  const limit = limitOf(props);
+const ChosenContext = createContext<string | undefined>(undefined);
 
+/** Outlines the chosen bar and veils the others. It lies over them, so that a choice redraws no bar. */
+function Spotlight({ data }: { data: readonly Point[] }) {
+  const chosen = use(ChosenContext);
+  const area = usePlotArea();
+  const position = data.findIndex(({ id }) => id === chosen);
+  if (!area || position < 0) return null;
+  const { x, y, width, height } = area;
+  const slot = width / data.length;
+  const veil = { y, height, fill: 'var(--surface)', fillOpacity: 0.58 };
+  return (
+    <ZIndexLayer zIndex={DefaultZIndexes.bar + 1}>
+      <g pointerEvents="none">
+        <rect {...veil} x={x} width={position * slot} />
+        <rect {...veil} x={x + (position + 1) * slot} width={(data.length - position - 1) * slot} />
+        <rect
+          x={x + position * slot}
+          y={y}
+          width={slot}
+          height={height}
+          rx={3}
+          fill="none"
+          stroke="var(--text)"
+        />
+      </g>
+    </ZIndexLayer>
+  );
+}
+
+interface BarsProps {
+  data: Point[];
+  limit: ReturnType<typeof limitOf>;
+  /** For clicks only. */
+  latest: RefObject<ChartProps>;
+}
+
+function Bars({ data, limit, latest }: BarsProps) {
+  const marked = data.filter(markOf);
   const mark = ({ x, y, index }: { x: string | number; y: string | number; index: number }) => (
     <text x={x} y={Number(y) + 6} textAnchor="middle" fontSize={9} fill="var(--text-muted)">
-      {markOf(data[index])?.sign}
+      {markOf(marked[index])?.sign}
     </text>
   );
+
+  function onBarClick(clicked: unknown) {
+    const { points, chosen, onChoose } = latest.current;
+    if (clicked !== chosen && points.some(({ id }) => id === clicked)) onChoose(String(clicked));
+  }
+
+  function onSegmentClick(id: string, tier: (typeof SERIES)[number]) {
+    if (id === latest.current.chosen && tier !== 'reserved') latest.current.onTier?.(tier);
+  }
 
   function titleOf(id: unknown): string {
     const point = data.find((one) => one.id === id);
@@ -106,18 +147,15 @@ export function Chart(props: ChartProps) {
           barCategoryGap="9%"
           accessibilityLayer={false}
           margin={{ top: 8, right: 0, bottom: 0, left: 0 }}
-          onClick={({ activeLabel }) =>
-            activeLabel !== chosen &&
-            points.some(({ id }) => id === activeLabel) &&
-            onChoose(String(activeLabel))
-          }
+          onClick={({ activeLabel }) => onBarClick(activeLabel)}
         >
           <XAxis
             {...chartTheme.axis}
             dataKey="id"
             interval={0}
             height={18}
-            tick={mark}
+            ticks={marked.map(({ id }) => id)}
+            tick={marked.length > 0 && mark}
             axisLine={{ stroke: 'var(--border)' }}
           />
           <YAxis
@@ -143,7 +181,7 @@ export function Chart(props: ChartProps) {
               label={{ value: limit.value, position: 'insideBottomLeft', ...chartTheme.axis.tick }}
             />
           )}
-          {SERIES.map((tier) => (
+          {SERIES.filter((tier) => data.some((point) => point[tier])).map((tier) => (
             <Bar
               {...chartTheme.series}
               key={tier}
@@ -151,25 +189,36 @@ export function Chart(props: ChartProps) {
               stackId="tokens"
               name={tier === 'reserved' ? NOT_OURS : capitalize(tier)}
               fill={tierColor(tier)}
-              onClick={({ payload }) => payload.id === chosen && tier !== 'reserved' && onTier?.(tier)}
-            >
-              {data.map(({ id }) => (
-                <Cell key={id} fillOpacity={id === chosen || chosen === undefined ? 1 : 0.42} />
-              ))}
-            </Bar>
-          ))}
-          {chosen && (
-            <ReferenceArea
-              x1={chosen}
-              x2={chosen}
-              fill="none"
-              pointerEvents="none"
-              stroke="var(--text)"
-              radius={3}
+              onClick={({ payload }) => onSegmentClick(payload.id, tier)}
             />
-          )}
+          ))}
+          <Spotlight data={data} />
         </BarChart>
       </ResponsiveContainer>
     </div>
+  );
+}
+
+/** Drawing a hundred stacked bars takes longer than all the rest of the screen. */
+const SteadyBars = memo(
+  Bars,
+  (before, after) =>
+    JSON.stringify([before.data, before.limit]) === JSON.stringify([after.data, after.limit]),
+);
+
+export function Chart(props: ChartProps) {
+  const { points, chosen } = props;
+  const latest = useRef(props);
+  useEffect(() => {
+    latest.current = props;
+  });
+  const blanks = Array.from({ length: Math.max(0, LEAST_SLOTS - points.length) }, (_, slot) => ({
+    id: `blank-${slot}`,
+    title: '',
+  }));
+  return (
+    <ChosenContext value={chosen}>
+      <SteadyBars data={[...points, ...blanks]} limit={limitOf(props)} latest={latest} />
+    </ChosenContext>
   );
 }

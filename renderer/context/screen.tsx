@@ -1,6 +1,6 @@
 import { ListTree } from 'lucide-react';
-import { lazy } from 'react';
 import type { ScreenDefinition } from '../app/contributions.tsx';
+import ContextScreen from './context-screen.tsx';
 
 export default {
   path: '/context',
@@ -9,5 +9,5 @@ export default {
   order: 30,
   key: 'c',
   placesMemoryPane: true,
-  component: lazy(() => import('./context-screen.tsx')),
+  component: ContextScreen,
 } satisfies ScreenDefinition;

@@ -1,6 +1,6 @@
 import { ChartColumn } from 'lucide-react';
-import { lazy } from 'react';
 import type { ScreenDefinition } from '../app/contributions.tsx';
+import OverviewScreen from './overview-screen.tsx';
 
 export default {
   path: '/overview',
@@ -8,5 +8,5 @@ export default {
   icon: ChartColumn,
   order: 10,
   key: 'o',
-  component: lazy(() => import('./overview-screen.tsx')),
+  component: OverviewScreen,
 } satisfies ScreenDefinition;

@@ -1,8 +1,8 @@
 import { Workflow } from 'lucide-react';
-import { lazy } from 'react';
 import { listProcedures } from '../../shared/api/procedures.ts';
 import type { ScreenDefinition } from '../app/contributions.tsx';
 import { useOperation, useSpace } from '../data/index.ts';
+import ProceduresScreen from './procedures-screen.tsx';
 
 function usePulledCount(): number | undefined {
   return useOperation(listProcedures, { space: useSpace().id, limit: 1 }).data?.pulled || undefined;
@@ -15,5 +15,5 @@ export default {
   order: 50,
   key: 'p',
   useBadge: usePulledCount,
-  component: lazy(() => import('./procedures-screen.tsx')),
+  component: ProceduresScreen,
 } satisfies ScreenDefinition;

@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react';
 
 /** `value`, once it has stopped changing: for a search that runs as one types. */
-export function useDebounced<Value>(value: Value, delay = 120): Value {
+export function useDebounced<Value>(value: Value, delay = 40): Value {
   const [settled, setSettled] = useState(value);
   useEffect(() => {
     const timer = setTimeout(() => setSettled(value), delay);
