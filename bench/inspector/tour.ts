@@ -15,7 +15,7 @@ const SCREENS = {
   Overview: [{ at: rowsOf('Sessions') }, { at: 'main .recharts-rectangle' }],
   Review: [{ at: rowsOf('Proposals') }, pane('Proposal', 'Case 27:')],
   Context: [
-    { at: rowsOf('Context tree'), text: 'user:' },
+    { at: rowsOf('Context tree'), text: 'Case 500' },
     { at: rowsOf('What the agent was given') },
     { at: 'main .recharts-rectangle' },
   ],
@@ -52,7 +52,7 @@ async function review(visit) {
 async function context(visit, { turns }) {
   const { page } = visit;
   await open(visit, 'Context');
-  const turn = page.locator(rowsOf('Context tree'), { hasText: /(user|assistant): Case/ }).first();
+  const turn = page.locator(rowsOf('Context tree'), { hasText: 'Case 500' }).first();
   await visit.click('Select a turn', turn, (text) => [pane('Turn', caseIn(text))]);
   // That turn came before the last call, so the one before is on screen.
   const previous = page.locator('[aria-label="Previous call"]');

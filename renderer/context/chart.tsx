@@ -146,7 +146,7 @@ function Bars({ data, limit, latest }: BarsProps) {
           data={data}
           barCategoryGap="9%"
           accessibilityLayer={false}
-          margin={{ top: 8, right: 0, bottom: 0, left: 0 }}
+          margin={{ top: 16, right: 0, bottom: 0, left: 0 }}
           onClick={({ activeLabel }) => onBarClick(activeLabel)}
         >
           <XAxis
