@@ -87,10 +87,8 @@ async function memories(visit) {
 
 async function ledger(visit) {
   await open(visit, 'Ledger');
-  await visit.choose('Filter receipts by actor', 'Who', 'planner', [everyRow('Receipts', 'planner')]);
-  await visit.choose('Filter receipts by type', 'What', 'Wrote a memory', [
-    everyRow('Receipts', 'proposed a rule'),
-  ]);
+  await visit.choose('Filter receipts by actor', 'Who', 'owner', [everyRow('Receipts', 'owner')]);
+  await visit.choose('Filter receipts by type', 'What', 'Approved', [everyRow('Receipts', 'approved')]);
   const row = visit.page.locator(rowsOf('Receipts')).nth(5);
   await visit.click('Select a receipt', row, (text) => [pane('Receipt details', caseIn(text))]);
 }

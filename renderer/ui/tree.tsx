@@ -14,11 +14,13 @@ interface TreeProps<Item> extends RowsProps<Item> {
   children: (item: Item) => ReactNode;
 }
 
-const INDENT = 16;
-const DEEPEST_INDENT = 10;
+/** In a deep tree the steps shrink, so that the deepest row still has room for its text. */
+const indentOf = (depth: number, deepest: number) => `calc(12px + ${depth} * min(16px, 30% / ${deepest}))`;
 
 /** `items` are the rows in view, in order, so that the caller can load children as they are opened. */
 export function Tree<Item extends TreeRow>({ onToggle, children, ...rows }: TreeProps<Item>) {
+  const deepest = rows.items.reduce((most, { depth }) => Math.max(most, depth), 1);
+
   function onSideKey(key: 'ArrowLeft' | 'ArrowRight', index: number): number | undefined {
     const item = rows.items[index];
     if (!item) return undefined;
@@ -46,7 +48,7 @@ export function Tree<Item extends TreeRow>({ onToggle, children, ...rows }: Tree
         role: 'treeitem',
         'aria-level': item.depth + 1,
         'aria-expanded': item.expanded,
-        style: { paddingLeft: 12 + INDENT * Math.min(item.depth, DEEPEST_INDENT) },
+        style: { paddingLeft: indentOf(item.depth, deepest) },
         children: (
           <>
             <span className="tree-toggle" aria-hidden onClick={toggle(item)}>
