@@ -33,11 +33,12 @@ function passage(text: string, query: PreparedQuery, maxChars = text.length): Ca
   return [start + splitsPair(start), start + maxChars - splitsPair(start + maxChars)];
 }
 
-function deliver({ memory, version, relevant, ...hit }: Hit, range: CallItem['range']) {
+function deliver({ memory, version, relevant, score }: Hit, range: CallItem['range']) {
   const text = version.content.text.slice(...(range ?? []));
-  const both = { id: memory.id, version: version.version, score: rounded(hit.score) };
   const item: RecalledItem = {
-    ...both,
+    id: memory.id,
+    version: version.version,
+    score: rounded(score),
     text,
     kind: memory.kind,
     path: version.content.path,
@@ -47,7 +48,9 @@ function deliver({ memory, version, relevant, ...hit }: Hit, range: CallItem['ra
     untrusted: version.untrusted || undefined,
   };
   const record: CallItem = {
-    ...both,
+    id: item.id,
+    version: item.version,
+    score: item.score,
     tier: tierOf(memory.kind, memory.pinned),
     tokens: range ? countTokens(text) : version.tokens,
     why: 'matched',
@@ -107,7 +110,8 @@ export default function recallCapability(core: Core): Capability {
       const records: CallItem[] = [];
       const leftOut: LeftOut[] = [];
       let room = MOST_REPLY_LENGTH;
-      const filter = (memory: Memory) => guards.shows({ actor: actor.id, session: place.session }, memory);
+      const reader = { actor: actor.id, session: place.session };
+      const filter = (memory: Memory) => guards.shows(reader, memory);
       for (const hit of recall.search(place.space, query, { ...input, filter })) {
         const { item, record } = deliver(hit, passage(hit.version.content.text, query, input.maxChars));
         if (item.text.length > room) {
@@ -115,8 +119,9 @@ export default function recallCapability(core: Core): Capability {
           continue;
         }
         room -= item.text.length;
-        const explanation = input.explain ? explain(hit, query) : undefined;
-        items.push({ ...item, stale: guards.stale(hit.memory), explanation });
+        item.stale = guards.stale(hit.memory);
+        if (input.explain) item.explanation = explain(hit, query);
+        items.push(item);
         records.push(record);
       }
       const call = recordCall(tx, {

@@ -1,5 +1,5 @@
 import { inService, type Memory } from '../memories/memory.ts';
-import { Best } from './best.ts';
+import { bestPlaces } from './best.ts';
 import type { Matches } from './bm25.ts';
 import { literalScorer } from './query.ts';
 import { allows, type Search, uses } from './search.ts';
@@ -43,8 +43,9 @@ export class Evidence {
   readonly found = new Set<Entry>();
   readonly #matches: Matches;
   readonly #vector: Float32Array | undefined;
-  readonly #shares = new Map<Entry, Map<number, number>>();
+  readonly #shares = new Map<Entry, number[]>();
   readonly #similarities = new Map<Memory, number | undefined>();
+  readonly #queryWeight: number;
   #bestWords = Number.MIN_VALUE;
   #bestSimilarity = SIMILARITY.full;
 
@@ -55,6 +56,7 @@ export class Evidence {
   ) {
     this.#matches = matchWords(search);
     this.#vector = uses(search, 'meaning') ? search.query.vector : undefined;
+    this.#queryWeight = [...search.query.terms.values()].reduce((sum, weight) => sum + weight, 0);
     const count = Math.max(CANDIDATES, search.limit);
     this.#findByWords(count, priority);
     this.#findByMeaning(count);
@@ -72,15 +74,13 @@ export class Evidence {
   /** What the query's words would add to a memory's own if it and the others were one text. */
   wordsAround(entry: Entry, others: readonly Entry[]): number {
     if (others.length === 0) return 0;
-    const best = new Map(this.#sharesOf(entry));
+    const around = others.map((other) => this.#sharesOf(other));
+    const own = this.#sharesOf(entry);
     let gain = 0;
-    for (const other of others) {
-      for (const [term, share] of this.#sharesOf(other)) {
-        const before = best.get(term) ?? 0;
-        if (share <= before) continue;
-        gain += share - before;
-        best.set(term, share);
-      }
+    for (let term = 0; term < this.#matches.terms.length; term++) {
+      let best = own[term] ?? 0;
+      for (const shares of around) best = Math.max(best, shares[term] ?? 0);
+      gain += best - (own[term] ?? 0);
     }
     return gain / this.#bestWords;
   }
@@ -91,11 +91,11 @@ export class Evidence {
     if (similarity !== undefined && similarity >= SIMILARITY.relevant) return true;
     const { query, index } = this.search;
     if (query.terms.size === 0) return this.#matches.scores[entry.document] === 1;
-    const matched = [...this.#sharesOf(entry).keys()].flatMap((term) => this.#matches.terms[term] ?? []);
+    const shares = this.#sharesOf(entry);
+    const matched = this.#matches.terms.filter((_, place) => shares[place]);
     const weight = matched.reduce((sum, term) => sum + term.weight, 0);
-    const whole = [...query.terms.values()].reduce((sum, one) => sum + one, 0);
     const isStrong = this.words(entry) >= WORD_FLOOR;
-    if (isStrong && weight >= whole / 2) return true;
+    if (isStrong && weight >= this.#queryWeight / 2) return true;
     if (similarity !== undefined && similarity < SIMILARITY.none) return false;
     const telling = matched.filter(({ term }) => !SMALL_NUMBER.test(term));
     const rare = telling.filter(({ documents }) => documents <= Math.max(3, index.words.size / 10));
@@ -103,19 +103,15 @@ export class Evidence {
   }
 
   #findByWords(count: number, priority: (entry: Entry) => number): void {
-    const { scores } = this.#matches;
     const { search } = this;
-    const best = new Best<Entry>(count);
-    best.threshold = 0;
-    for (let document = scores.length - 1; document >= 0; document--) {
-      const score = scores[document] ?? 0;
-      if (score <= best.threshold) continue;
-      const entry = search.index.served[document];
-      if (!entry || !allows(search, entry.memory)) continue;
+    const { served } = search.index;
+    const best = bestPlaces(this.#matches.scores, count, (document, score) => {
+      const entry = served[document];
+      if (!entry || !allows(search, entry.memory)) return 0;
       this.#bestWords = Math.max(this.#bestWords, score);
-      best.offer(entry, score * priority(entry));
-    }
-    for (const { item } of best.take()) this.found.add(item);
+      return score * priority(entry);
+    });
+    for (const { item } of best) this.found.add(served[item] as Entry);
   }
 
   #findByMeaning(limit: number): void {
@@ -143,16 +139,10 @@ export class Evidence {
   }
 
   /** By each matching term's place among the query's. */
-  #sharesOf(entry: Entry): Map<number, number> {
-    const known = this.#shares.get(entry);
-    if (known) return known;
-    const shares = new Map<number, number>();
+  #sharesOf(entry: Entry): number[] {
+    if (this.words(entry) === 0) return [];
+    const shares = this.#shares.get(entry) ?? this.#matches.terms.map((term) => term.shareOf(entry.document));
     this.#shares.set(entry, shares);
-    if (this.words(entry) === 0) return shares;
-    this.#matches.terms.forEach((term, place) => {
-      const share = term.shareOf(entry.document);
-      if (share > 0) shares.set(place, share);
-    });
     return shares;
   }
 }

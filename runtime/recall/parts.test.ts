@@ -1,13 +1,15 @@
 import { setImmediate } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { seeded } from '../../e2e/support/episodes.ts';
 import { Pace } from '../core/pace.ts';
-import { Best } from './best.ts';
+import { Best, bestPlaces } from './best.ts';
 import { Bm25 } from './bm25.ts';
 import { closeness, periodsIn } from './dates.ts';
 import { topicOf } from './query.ts';
 import { SpaceIndex } from './space-index.ts';
-import { termNumberer, termsOf } from './terms.ts';
+import { TermNumberer } from './term-numberer.ts';
+import { termsOf } from './terms.ts';
 
 const SEED = { seed: 7, numRuns: 100 };
 const WORDS = ['a', 'b', 'c', 'd', 'e'];
@@ -102,24 +104,15 @@ test('a purge leaves no word, subject or task type of any version of a memory in
 
 test('numbering the terms of many texts gives the terms of each', () => {
   const terms = [];
-  const numbersOf = termNumberer((term) => terms.push(term) - 1);
-  const pieces = fc.constantFrom(
-    'The',
-    'kilns',
-    'fireKiln',
-    'a1b2c3d4',
-    'é',
-    '東京',
-    '😀',
-    '-',
-    '/',
-    ' ',
-    ' ',
+  const numberer = new TermNumberer((term) => terms.push(term) - 1);
+  const ascii = ['The', 'kilns', 'fireKiln', 'a1b2c3d4', '0', 'z'.repeat(130), ...'-/.,   '];
+  const texts = [ascii, [...ascii, 'é', '東京', '😀']].map((pieces) =>
+    fc.string({ unit: fc.constantFrom(...pieces) }),
   );
-  const property = fc.property(fc.string({ unit: pieces }), (text) => {
-    expect(numbersOf(text).map((number) => terms[number])).toEqual(termsOf(text));
+  const property = fc.property(fc.oneof(...texts), (text) => {
+    expect(numberer.numbersOf(text).map((number) => terms[number])).toEqual(termsOf(text));
   });
-  fc.assert(property, SEED);
+  fc.assert(property, { ...SEED, numRuns: 1000 });
 });
 
 test('an index that is built in slices follows the edits and purges that come between them', async () => {
@@ -147,4 +140,27 @@ test('an index that is built in slices follows the edits and purges that come be
     [...index.words.documentsWith(term)].map((document) => index.served[document].memory);
   expect(['quokka', 'w1', 'w599'].map(holders)).toEqual([[edited], [], []]);
   expect(holders('common')).toHaveLength(597);
+});
+
+test('numbering goes on when more words have come than its table holds', () => {
+  const numberer = new TermNumberer(Number);
+  const numbers = Array.from({ length: 300_000 }, (_, n) => n);
+  const numbered = numberer.numbersOf(`${numbers.join(' ')} the 7`);
+  expect(numbered.join()).toBe(`${numbers.join()},7`);
+});
+
+test('the best places are those that a full sort by worth gives, however few have any', () => {
+  const random = seeded(3);
+  const values = Float32Array.from({ length: 5000 }, () => Math.floor(random() * 400));
+  for (const share of [
+    () => 1,
+    (place) => Number(place % 40 === 0),
+    (place) => (place % 7 ? 0.5 : 1),
+    () => 0,
+  ]) {
+    const sorted = Array.from(values, (value, item) => ({ item, score: value * share(item) }))
+      .filter(({ score }) => score > 0)
+      .sort((a, b) => b.score - a.score || b.item - a.item);
+    expect(bestPlaces(values, 100, (place, value) => value * share(place))).toEqual(sorted.slice(0, 100));
+  }
 });

@@ -19,7 +19,11 @@ const MOST_BY_LABEL = 100;
 /** The share of a condition's terms that a query must hold. */
 const CONDITION_MET = 0.6;
 
-const ADDED: readonly RecallSignal[] = ['words', 'meaning', 'neighbours', 'session', 'condition'];
+function scoreOf(signals: RecallSignals): number {
+  const { words = 0, meaning = 0, neighbours = 0, session = 0, condition = 0 } = signals;
+  const { subject = 1, date = 1, answer = 1, taskType = 1, decay = 1 } = signals;
+  return (words + meaning + neighbours + session + condition) * (subject * date * answer * taskType * decay);
+}
 
 /** Scores the candidates of one search. */
 class Ranking {
@@ -45,18 +49,21 @@ class Ranking {
   }
 
   hits(): Hit[] {
-    const scored = [...this.#candidates()].flatMap((entry) =>
-      entry.version ? { entry, version: entry.version, ...this.#score(entry, entry.version) } : [],
-    );
+    const scored: { entry: Entry; version: Version; score: number; signals: RecallSignals }[] = [];
+    for (const entry of this.#candidates()) {
+      const { version } = entry;
+      if (!version) continue;
+      const signals = this.#signals(entry, version);
+      const score = scoreOf(signals);
+      if (score > 0) scored.push({ entry, version, score, signals });
+    }
     return scored
-      .filter(({ score }) => score > 0)
       .sort((a, b) => b.score - a.score || b.version.seq - a.version.seq)
       .slice(0, this.search.limit)
-      .map(({ entry, ...hit }) => ({
-        ...hit,
-        memory: entry.memory,
-        relevant: hit.signals.condition !== undefined || this.#evidence.isRelevant(entry),
-      }));
+      .map(({ entry, version, score, signals }) => {
+        const relevant = signals.condition !== undefined || this.#evidence.isRelevant(entry);
+        return { memory: entry.memory, version, score, signals, relevant };
+      });
   }
 
   #candidates(): Set<Entry> {
@@ -81,30 +88,24 @@ class Ranking {
     }
   }
 
-  #score(entry: Entry, version: Version): { score: number; signals: RecallSignals } {
-    const { session } = entry.memory.versions[0];
-    const values: Record<RecallSignal, number> = {
-      words: this.#evidence.words(entry),
-      meaning: WEIGHT.meaning * this.#evidence.meaning(entry),
-      neighbours: this.#fromNeighbours(entry),
-      session: WEIGHT.session * Math.max(0, (this.#bestOfSession.get(session) ?? 0) - this.#own(entry)),
-      condition: WEIGHT.condition * this.#condition(entry, version),
-      subject: version.content.subjects?.some((subject) => this.#isNamed(subject)) ? FACTOR.subject : 1,
-      date: this.#date(entry),
-      answer: this.#answer(version),
-      taskType: this.#isSameType(entry) ? FACTOR.taskType : 1,
-      decay: this.#decay(entry),
-    };
+  /** Those that change its score. */
+  #signals(entry: Entry, version: Version): RecallSignals {
     const signals: RecallSignals = {};
-    let [sum, product] = [0, 1];
-    for (const [signal, value] of Object.entries(values) as [RecallSignal, number][]) {
-      const isAdded = ADDED.includes(signal);
-      if (value === (isAdded ? 0 : 1) || !uses(this.search, signal)) continue;
-      signals[signal] = value;
-      if (isAdded) sum += value;
-      else product *= value;
-    }
-    return { score: sum * product, signals };
+    const note = (signal: RecallSignal, value: number, neutral: number) => {
+      if (value !== neutral && uses(this.search, signal)) signals[signal] = value;
+    };
+    const bestOfSession = this.#bestOfSession.get(entry.memory.versions[0].session) ?? 0;
+    note('words', this.#evidence.words(entry), 0);
+    note('meaning', WEIGHT.meaning * this.#evidence.meaning(entry), 0);
+    note('neighbours', this.#fromNeighbours(entry), 0);
+    note('session', WEIGHT.session * Math.max(0, bestOfSession - this.#own(entry)), 0);
+    note('condition', WEIGHT.condition * this.#condition(entry, version), 0);
+    note('subject', version.content.subjects?.some((one) => this.#isNamed(one)) ? FACTOR.subject : 1, 1);
+    note('date', this.#date(entry), 1);
+    note('answer', this.#answer(version), 1);
+    note('taskType', this.#isSameType(entry) ? FACTOR.taskType : 1, 1);
+    note('decay', this.#decay(entry), 1);
+    return signals;
   }
 
   #own(entry: Entry): number {
@@ -113,6 +114,7 @@ class Ranking {
 
   #neighbours(entry: Entry): Entry[] {
     const neighbours: Entry[] = [];
+    if (!entry.previous && !entry.next) return neighbours;
     for (const side of ['previous', 'next'] as const) {
       let other = entry[side];
       for (let step = 0; other && step < REACH; step++, other = other[side]) {

@@ -59,13 +59,19 @@ export class Recall {
 
   /** Best first. Call it in the transaction that records what is served. */
   search(space: string, query: PreparedQuery, options: SearchOptions): Hit[] {
+    const { limit, kinds, taskType, tools, filter, without } = options;
     return rank({
-      ...options,
       space,
       query,
       index: this.#indexOf(space).settle(),
       meaning: this.#meaning,
       now: this.#now(),
+      limit,
+      kinds,
+      taskType,
+      tools,
+      filter,
+      without,
     });
   }
 

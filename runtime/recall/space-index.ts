@@ -2,7 +2,8 @@ import { fold } from '../../shared/text.ts';
 import { Pace } from '../core/pace.ts';
 import { inService, type Memory, type Version } from '../memories/memory.ts';
 import { Bm25 } from './bm25.ts';
-import { termNumberer, termsOf } from './terms.ts';
+import { TermNumberer } from './term-numberer.ts';
+import { termsOf } from './terms.ts';
 
 /** A memory in the index. One that isn't in service only keeps its place among its neighbours. */
 export interface Entry {
@@ -62,7 +63,7 @@ export class SpaceIndex {
   readonly #lastOfSession = new Map<string, Entry>();
   readonly #backlog: Set<Memory>;
   /** While a long backlog is worked off. It holds words, and their places. */
-  #placesOf: ((text: string) => number[]) | undefined;
+  #numberer: TermNumberer | undefined;
   #catchingUp: Promise<void> | undefined;
 
   /** `memories` come oldest first. */
@@ -118,14 +119,14 @@ export class SpaceIndex {
   /** Leaves nothing of the removed memories, in any of their versions. */
   sweep(): void {
     this.words.sweep();
-    this.#placesOf = undefined;
+    this.#numberer = undefined;
   }
 
   #index(memory: Memory): void {
-    if (this.#backlog.size >= BULK) this.#placesOf ??= termNumberer((term) => this.words.placeOf(term));
-    const placesOf = this.#placesOf;
+    if (this.#backlog.size >= BULK) this.#numberer ??= new TermNumberer((term) => this.words.placeOf(term));
+    const numberer = this.#numberer;
     this.#backlog.delete(memory);
-    if (this.#backlog.size === 0) this.#placesOf = undefined;
+    if (this.#backlog.size === 0) this.#numberer = undefined;
     const entry = this.#entries.get(memory) ?? this.#append(memory);
     const version = inService(memory);
     if (version === entry.version) return;
@@ -134,8 +135,8 @@ export class SpaceIndex {
     const [text, labels] = [searchableText(version), labelsOf(memory, version)];
     entry.version = version;
     entry.time = timeOf(version);
-    entry.document = placesOf
-      ? this.words.addPlaced(placesOf(text), labels)
+    entry.document = numberer
+      ? this.words.addPlaced(numberer.numbersOf(text), labels)
       : this.words.add(termsOf(text), labels);
     this.served[entry.document] = entry;
   }

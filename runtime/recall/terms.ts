@@ -24,19 +24,20 @@ const HEX_PREFIX = 7;
 /** Cutting a word here does most of a stemmer's work in languages for which we have none. */
 const STEM_PREFIX = 5;
 const REMEMBERED_CHUNKS = 50_000;
-const NUMBERED_CHUNKS = 250_000;
 
 const remembered = new Map<string, readonly string[]>();
 
 /** The analysis of each word is remembered for speed, and a purge must reach that. */
 export const forgetTerms = (): void => remembered.clear();
 
+export const isAscii = (text: string): boolean => ASCII.test(text);
+
 function termsOfWord(word: string): string[] {
   if (STOP_WORDS.has(word)) return [];
   if (/^[a-z]+$/.test(word)) return [englishStem(word)];
   const digits = HEX.exec(word)?.[1];
   if (digits) return [digits, `${digits.slice(0, HEX_PREFIX)}*`];
-  return ASCII.test(word) || word.length < STEM_PREFIX ? [word] : [word, `${word.slice(0, STEM_PREFIX)}*`];
+  return isAscii(word) || word.length < STEM_PREFIX ? [word] : [word, `${word.slice(0, STEM_PREFIX)}*`];
 }
 
 /** Pairs of characters find a word wherever it starts; single ones find the words of one character. */
@@ -45,7 +46,7 @@ function termsOfUnspaced(run: string): string[] {
   return [...characters, ...characters.slice(1).map((character, index) => characters[index] + character)];
 }
 
-function termsOfChunk(chunk: string): string[] {
+export function termsOfChunk(chunk: string): string[] {
   if (PLAIN.test(chunk)) return termsOfWord(chunk.toLowerCase());
   const whole = fold(chunk);
   const runs = whole.match(RUNS) ?? [];
@@ -71,38 +72,18 @@ function rememberedTerms(chunk: string): readonly string[] {
 
 /** What a text is indexed under, in any script, with repeats. */
 export function termsOf(text: string): string[] {
-  const isAscii = ASCII.test(text);
-  const terms: string[] = isAscii ? [] : [...(text.match(EMOJI) ?? [])];
-  for (const chunk of text.match(isAscii ? ASCII_CHUNKS : CHUNKS) ?? []) {
+  const isPlain = isAscii(text);
+  const terms: string[] = isPlain ? [] : [...(text.match(EMOJI) ?? [])];
+  for (const chunk of text.match(isPlain ? ASCII_CHUNKS : CHUNKS) ?? []) {
     for (const term of rememberedTerms(chunk)) terms.push(term);
   }
   return terms;
 }
 
-/**
- * `termsOf` for very many texts, with each term as its number. That is one look-up for a word in place of
- * two, and those are most of the work of building an index. It holds words, so drop it after use.
- */
-export function termNumberer(numberOf: (term: string) => number): (text: string) => number[] {
-  // Most words have one term, which a list would put one more step away.
-  const known = new Map<string, number | number[]>();
-  function learn(chunk: string): number | number[] {
-    if (known.size >= NUMBERED_CHUNKS) known.clear();
-    const numbers = termsOfChunk(chunk).map(numberOf);
-    const value = numbers.length === 1 ? (numbers[0] ?? 0) : numbers;
-    known.set(chunk, value);
-    return value;
-  }
-  return (text) => {
-    const isAscii = ASCII.test(text);
-    const numbers = isAscii ? [] : (text.match(EMOJI) ?? []).map(numberOf);
-    for (const chunk of text.match(isAscii ? ASCII_CHUNKS : CHUNKS) ?? []) {
-      const value = known.get(chunk) ?? learn(chunk);
-      if (typeof value === 'number') numbers.push(value);
-      else for (const number of value) numbers.push(number);
-    }
-    return numbers;
-  };
+/** The word, identifier or path of an ASCII text that starts at a letter or digit. */
+export function chunkAt(text: string, start: number): string {
+  ASCII_CHUNKS.lastIndex = start;
+  return ASCII_CHUNKS.exec(text)?.[0] ?? text.charAt(start);
 }
 
 /** Terms with their weights. */
