@@ -53,7 +53,8 @@ function measure(parts: readonly Part[], sizes: Sizes): Omit<Assembled, 'leftOut
     tokens += framed;
     ends.push(tokens);
     if (sectionOf(item) !== 'earlier' && sectionOf(item) !== 'turns') {
-      Object.assign(prefix, { end: prefix.end + frame.length + piece.length, tokens });
+      prefix.end += frame.length + piece.length;
+      prefix.tokens = tokens;
     }
     return { ...item, tokens: own };
   });

@@ -86,7 +86,10 @@ export class Candidates {
     const hits = this.#recall.search(space, search.query, { ...search, limit: MOST_HITS, filter });
     const candidates = hits
       .filter(({ relevant }) => relevant)
-      .map((hit) => ({ ...hit, why: whyOf(hit, search), score: Math.round(hit.score * 1000) / 1000 }));
+      .map((hit) => {
+        const score = Math.round(hit.score * 1000) / 1000;
+        return { memory: hit.memory, version: hit.version, why: whyOf(hit, search), score };
+      });
     const belowFloor = hits
       .filter(({ relevant }) => !relevant)
       .slice(0, MOST_BELOW_FLOOR)

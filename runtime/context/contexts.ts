@@ -219,12 +219,15 @@ export class Contexts {
     const leftOut: LeftOut[] = [...found.leftOut];
     const candidates: Candidate[] = [];
     for (const candidate of found.candidates) {
-      const { memory, version } = candidate;
+      const { memory, version, why, score } = candidate;
       const reason = reasonAgainst(candidate);
       if (reason) leftOut.push({ id: memory.id, reason, tokens: version.tokens });
       else
         candidates.push({
-          ...candidate,
+          memory,
+          version,
+          why,
+          score,
           range: this.#guards.brief(memory, version),
           stale: this.#guards.stale(memory),
         });
@@ -239,8 +242,11 @@ export class Contexts {
 
   async #reused({ session }: Place, { items, ends }: Assembled): Promise<number> {
     const before = session ? await previousCall(this.core.ledger, session, 'context') : undefined;
-    const earlier = before?.header.data.items.map(keyOf) ?? [];
-    const firstChanged = items.findIndex((item, position) => keyOf(item) !== earlier[position]);
+    const earlier = before?.header.data.items ?? [];
+    const firstChanged = items.findIndex((item, position) => {
+      const then = earlier[position];
+      return !then || keyOf(then) !== keyOf(item);
+    });
     return ends[(firstChanged < 0 ? items.length : firstChanged) - 1] ?? 0;
   }
 }

@@ -1,10 +1,9 @@
 import type { Budget } from '../../shared/api/budgets.ts';
-import { seqOf } from '../../shared/ids.ts';
 import type { LeftOut, Range } from '../../shared/receipts/calls.ts';
 import { type Kind, type Tier, tierOf } from '../../shared/vocabulary.ts';
 import type { Memory, Version } from '../memories/memory.ts';
 import { HEADINGS, type Part } from './render.ts';
-import type { Scale } from './scale.ts';
+import type { Counted, Scale } from './scale.ts';
 
 export const MEMORY_TIERS = ['semantic', 'procedural', 'episodic'] as const;
 type MemoryTier = (typeof MEMORY_TIERS)[number];
@@ -23,9 +22,10 @@ export interface Candidate {
 export function memoryPart({ memory, version, why, score, range, stale }: Candidate): Part {
   const tier: Tier = tierOf(memory.kind, memory.pinned);
   const untrusted = version.untrusted || undefined;
+  const material: Counted = { text: version.content.text, tokens: version.tokens };
   return {
     item: { id: memory.id, version: version.version, tier, tokens: 0, why, score, range, stale, untrusted },
-    material: { text: version.content.text },
+    material,
   };
 }
 
@@ -43,6 +43,7 @@ export class MemoryShelf {
   #waiting: Candidate[];
   readonly #taken: Candidate[] = [];
   readonly #overCount: Candidate[] = [];
+  readonly #limits: Partial<Record<Kind, number>>;
   readonly ceiling: number;
 
   constructor(
@@ -52,6 +53,7 @@ export class MemoryShelf {
     private readonly scale: Scale,
   ) {
     this.ceiling = budget[tier];
+    this.#limits = { rule: budget.maxRules, episode: budget.maxEpisodes, tool: MOST_TOOLS };
     this.#waiting = candidates.filter(({ memory }) => tierOf(memory.kind, false) === tier);
   }
 
@@ -81,7 +83,9 @@ export class MemoryShelf {
 
   /** Oldest first and not by score, so that the same memories always make the same text. */
   parts(): Part[] {
-    return this.#taken.toSorted((a, b) => seqOf(a.memory.id) - seqOf(b.memory.id)).map(memoryPart);
+    return this.#taken
+      .toSorted((a, b) => a.memory.versions[0].seq - b.memory.versions[0].seq)
+      .map(memoryPart);
   }
 
   leftOut(): LeftOut[] {
@@ -108,12 +112,7 @@ export class MemoryShelf {
   }
 
   #atCount(kind: Kind): boolean {
-    const limits: Partial<Record<Kind, number>> = {
-      rule: this.budget.maxRules,
-      episode: this.budget.maxEpisodes,
-      tool: MOST_TOOLS,
-    };
-    const most = limits[kind];
+    const most = this.#limits[kind];
     return most !== undefined && this.#taken.filter(({ memory }) => memory.kind === kind).length >= most;
   }
 }

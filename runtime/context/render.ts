@@ -62,8 +62,12 @@ const CONTROL = /(?![\t\n])\p{Cc}/gu;
 const picture = (control: string) =>
   control < ' ' ? String.fromCharCode(0x2400 + control.charCodeAt(0)) : '\ufffd';
 
+/** It has no control character and no line break. */
+export const showsAsItIs = (text: string): boolean => !/[^ -~\u00a0-\u2027\u202a-\uffff]/.test(text);
+
 /** No line of a user's text starts a line of the context, so none can pass for a heading or another item. */
-const asText = (text: string): string => text.replace(LINE_BREAK, '\n  | ').replace(CONTROL, picture);
+const asText = (text: string): string =>
+  showsAsItIs(text) ? text : text.replace(LINE_BREAK, '\n  | ').replace(CONTROL, picture);
 
 const rangesOf = (item: CallItem, { text }: Material): Range[] =>
   item.ranges ?? [item.range ?? [0, text.length]];
@@ -142,7 +146,7 @@ export function place(parts: readonly Part[]): Placed[] {
     const heading = before && sectionOf(before) === sectionOf(item) ? '' : HEADINGS[sectionOf(item)];
     const label = item.form === 'values' && before?.form !== 'values' ? VALUES_LABEL : '';
     const piece = pieceOf(part, parts[position + 1]?.item.form !== 'values');
-    return { ...part, tier: item.tier ?? 'immediate', frame: heading + label, piece };
+    return { item, material: part.material, tier: item.tier ?? 'immediate', frame: heading + label, piece };
   });
 }
 

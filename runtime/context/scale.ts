@@ -3,7 +3,7 @@ import { seqOf } from '../../shared/ids.ts';
 import type { CallItem } from '../../shared/receipts/calls.ts';
 import { countTokens } from '../core/tokens.ts';
 import type { Ledger } from '../ledger/contract.ts';
-import { type Part, pieceOf } from './render.ts';
+import { type Material, type Part, pieceOf, showsAsItIs } from './render.ts';
 
 interface Size {
   readonly tokens: number;
@@ -13,6 +13,35 @@ interface Size {
 /** Equal for two items exactly when they are laid out as the same text. It holds none of that text. */
 export const keyOf = ({ id, version, receipt, form, untrusted, stale, range, ranges }: CallItem): string =>
   `${id} ${version ?? receipt} ${form} ${untrusted} ${stale} ${ranges ?? range}`;
+
+/** A whole text whose tokens its receipt gives. */
+export interface Counted extends Material {
+  readonly tokens: number;
+}
+
+/** A receipt's count of a very long text is not exact. */
+const LONGEST_EXACT = 16_000;
+/** From the end of the first word to the end of the last but one. No token spans a word's end and a space. */
+const INSIDE = /^(.{0,40}?[A-Za-z\d]) (.*[A-Za-z\d]) /s;
+
+function sizeOf(part: Part): Size {
+  const piece = pieceOf(part);
+  return { tokens: countTokens(piece), length: piece.length };
+}
+
+/** Counts only a text's two ends, since its frame can change nothing between them. Undefined if it can't. */
+export function sizeByEnds({ item, material }: Part): Size | undefined {
+  if (!material || !('tokens' in material) || item.range || item.ranges) return undefined;
+  const { text, tokens } = material as Counted;
+  const [whole, head] = (text.length <= LONGEST_EXACT && showsAsItIs(text) && INSIDE.exec(text)) || [];
+  if (whole === undefined) return undefined;
+  const ends = head + text.slice(whole.length - 1);
+  const framed = sizeOf({ item, material: { text: ends } });
+  return {
+    tokens: tokens + framed.tokens - countTokens(ends),
+    length: text.length + framed.length - ends.length,
+  };
+}
 
 /** Remembers the sizes of pieces, so that a call counts only what is new. */
 export class Sizes {
@@ -24,8 +53,7 @@ export class Sizes {
     const key = keyOf(part.item);
     const known = this.#sizes.get(key);
     if (known) return known;
-    const piece = pieceOf(part);
-    const size = { tokens: countTokens(piece), length: piece.length };
+    const size = sizeByEnds(part) ?? sizeOf(part);
     // The number of a receipt that is only staged goes to another if its change throws.
     const recorded = (part.item.receipt ?? seqOf(part.item.id)) <= this.ledger.size;
     if (recorded) this.#sizes.set(key, size);
