@@ -2,8 +2,8 @@ import { paginate } from '../../shared/api/fields.ts';
 import * as api from '../../shared/api/hooks.ts';
 import { Connections } from '../connect/connections.ts';
 import type { Core } from '../core/core.ts';
+import { countInSlices } from '../core/count-in-slices.ts';
 import { type Capability, handle } from '../core/handler.ts';
-import { countTokens } from '../core/tokens.ts';
 import { Projects } from '../projects/projects.ts';
 import { Hooks } from './hooks.ts';
 import { findUngoverned, importName, readFound } from './ungoverned.ts';
@@ -24,12 +24,12 @@ export default function hooksCapability(core: Core): Capability {
     handlers: [
       handle(api.handleHook, (event, caller) => hooks.handle(event, caller)),
       handle(api.enterProject, (input, caller) => hooks.place(input, caller)),
-      handle(api.listUngovernedFiles, (input) =>
-        paginate(ungovernedIn(input.space), input, (file) => ({
-          ...file,
-          tokens: countTokens(readFound(file)),
-        })),
-      ),
+      handle(api.listUngovernedFiles, async (input) => {
+        const page = paginate(ungovernedIn(input.space), input, (file) => file);
+        const items = [];
+        for (const file of page.items) items.push({ ...file, tokens: await countInSlices(readFound(file)) });
+        return { ...page, items };
+      }),
       handle(api.readUngovernedFiles, (input) =>
         paginate(ungovernedIn(input.space), input, (file) => ({
           name: importName(file),

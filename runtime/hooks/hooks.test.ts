@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
@@ -271,6 +271,7 @@ test("Claude Code's own files are listed as ungoverned, and can be read for an i
     [home.write(`${memory}/MEMORY.md`, '- [Hosts](hosts.md)'), 'start'],
     [home.write(`${memory}/hosts.md`, 'Staging is called otter.'), 'demand'],
   ];
+  symlinkSync('.', join(cwd, '.claude/rules/again'));
   const { items } = await app.owner.get(`/ungoverned-files?space=${space.id}`);
   expect(items.map(({ path, loads }) => [path, loads])).toEqual(expected);
   const texts = await app.owner.get(`/ungoverned-files/texts?space=${space.id}`);

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Home } from '../../shared/api/connections.ts';
 import type { UngovernedFile } from '../../shared/api/hooks.ts';
@@ -9,6 +9,7 @@ import { claudeFolder } from '../connect/home.ts';
 const MOST_BYTES = 4 * 1024 * 1024;
 /** Past this length a project's folder name ends in a hash. */
 const LONGEST_NAME = 200;
+const MOST_FOLDERS = 200;
 const INSTRUCTIONS = ['CLAUDE.md', join('.claude', 'CLAUDE.md'), 'CLAUDE.local.md'];
 
 export type FoundFile = Omit<UngovernedFile, 'tokens'>;
@@ -30,11 +31,23 @@ export const importName = ({ path }: FoundFile): string => `${basename(dirname(p
 const isReadable = (path: string) =>
   orElse(false, () => statSync(path).isFile() && statSync(path).size <= MOST_BYTES);
 
-const markdownIn = (folder: string) =>
-  orElse([], () => readdirSync(folder, { recursive: true, encoding: 'utf8' }))
-    .filter((name) => name.endsWith('.md'))
-    .sort()
-    .map((name) => join(folder, name));
+/** Follows links, as Claude Code does, and enters each folder once, since a link may lead back. */
+function markdownIn(root: string): string[] {
+  const files: string[] = [];
+  const folders = [root];
+  const entered = new Set<string>();
+  for (const folder of folders) {
+    const real = orElse('', () => realpathSync(folder));
+    if (entered.has(real) || entered.size >= MOST_FOLDERS) continue;
+    entered.add(real);
+    for (const name of orElse([], () => readdirSync(folder))) {
+      const path = join(folder, name);
+      if (orElse(false, () => statSync(path).isDirectory())) folders.push(path);
+      else if (name.endsWith('.md')) files.push(path);
+    }
+  }
+  return files.sort();
+}
 
 const fromRoot = (folder: string): string[] =>
   dirname(folder) === folder ? [folder] : [...fromRoot(dirname(folder)), folder];
