@@ -45,7 +45,11 @@ const COLUMNS: Column<AgentView>[] = [
     title: 'Receipts',
     width: 64,
     numeric: true,
-    cell: ({ id, receipts }) => <Link to={links.ledger({ actor: id })}>{formatNumber(receipts)}</Link>,
+    cell: ({ id, receipts }) => (
+      <Link to={links.ledger({ actor: id })} tabIndex={-1}>
+        {formatNumber(receipts)}
+      </Link>
+    ),
   },
 ];
 

@@ -33,7 +33,11 @@ const COLUMNS: Column<PurgeRow>[] = [
     title: 'Certificate',
     width: 130,
     numeric: true,
-    cell: ({ id, count }) => <Link to={places.certificate(id)}>{plural(count, 'item')} purged</Link>,
+    cell: ({ id, count }) => (
+      <Link to={places.certificate(id)} tabIndex={-1}>
+        {plural(count, 'item')} purged
+      </Link>
+    ),
   },
 ];
 

@@ -39,12 +39,12 @@ const COLUMNS: Column<DecisionView>[] = [
     cell: ({ decision }) => <Tag tone={decision === 'approved' ? 'good' : 'danger'}>{decision}</Tag>,
   },
   { title: 'Proposal', cell: (one) => <Proposal {...one} /> },
-  { title: 'By', width: 110, cell: ({ by }) => <NameLink {...by} /> },
+  { title: 'By', width: 110, cell: ({ by }) => <NameLink {...by} tabIndex={-1} /> },
   {
     title: 'When',
     width: 104,
     cell: ({ at, receipt }) => (
-      <Link to={links.receipt(receipt)}>
+      <Link to={links.receipt(receipt)} tabIndex={-1}>
         <Time at={at} />
       </Link>
     ),
