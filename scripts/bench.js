@@ -4,6 +4,8 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
+const WITH_PEERS = ['speed', 'recall'];
+
 const root = fileURLToPath(new URL('..', import.meta.url));
 const folder = join(root, 'bench');
 const names = readdirSync(folder).flatMap((file) => /^(.+)\.bench\.ts$/.exec(file)?.[1] ?? []);
@@ -14,7 +16,7 @@ if (!names.includes(name)) {
 }
 
 // The peers are in a package of their own, so that nobody installs them just to run the app.
-if (existsSync(join(folder, 'package.json')) && !existsSync(join(folder, 'node_modules'))) {
+if (WITH_PEERS.includes(name) && !existsSync(join(folder, 'node_modules'))) {
   execFileSync('npm', ['ci'], { cwd: folder, stdio: 'inherit', shell: process.platform === 'win32' });
 }
 execFileSync(process.execPath, [join(root, 'scripts/build.js')], { stdio: 'inherit' });

@@ -9,7 +9,8 @@ export async function askPassphrase(prompt = 'Passphrase: '): Promise<string> {
   lines.once('SIGINT', () => lines.close());
   if (terminal) process.stderr.write(prompt);
   try {
-    for await (const line of lines) if (line) return line;
+    // Windows editors start a file with a byte-order mark.
+    for await (const line of lines) if (line) return line.replace(/^\ufeff/, '');
     throw new Error('No passphrase was given. Type it, or pipe it to standard input.');
   } finally {
     lines.close();

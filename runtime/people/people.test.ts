@@ -105,7 +105,7 @@ test('without owner.token a shell gives no way to approve, even after a restart,
     stderr: expect.stringContaining('owner.token'),
   });
 
-  const token = (await cli(['sign-in', 'owner'], `${passphrase}\n`)).stdout.trim();
+  const token = (await cli(['sign-in', 'owner'], `\ufeff${passphrase}\r\n`)).stdout.trim();
   expect(await app.as(token).get(`/memories/${held.id}`)).toMatchObject({ status: 'pending' });
   await app.as(token).post('/owner-token/restore', {});
   expect((await cli(['review', 'approve', held.id])).stdout).toMatch(/^Approved/);

@@ -23,7 +23,8 @@ function addLists(sessions: Command): void {
         space: ({ space }) => space.name,
         turns: ({ turns }) => turns,
         calls: ({ calls }) => calls,
-        goal: ({ goal, handle }) => excerpt(goal ?? handle, EXCERPT_LENGTH),
+        handle: ({ handle }) => excerpt(handle, EXCERPT_LENGTH),
+        goal: ({ goal = '' }) => excerpt(goal, EXCERPT_LENGTH),
       },
     },
   );
