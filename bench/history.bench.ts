@@ -12,8 +12,9 @@ import { table } from '../runtime/cli/output.ts';
 import { turnRecorded } from '../shared/receipts/tasks.ts';
 import { queryOf, textOf, textsOf } from './speed/corpus.ts';
 import { figure, median, megabytesIn, rateOf, timed } from './speed/measure.ts';
-import { poster, startMemdesk } from './speed/memdesk.ts';
+import { startMemdesk } from './speed/memdesk.ts';
 import { startModel } from './speed/model.ts';
+import { poster } from './speed/poster.ts';
 
 const [MEMORIES = 20_000, RECEIPTS = 1_000_000] = process.argv.slice(2).map(Number);
 const BATCH = 1000;
@@ -99,7 +100,7 @@ async function beside(name, work) {
   }
   async function watch() {
     const { jobs, embedding } = await app.owner.get('/status');
-    for (const { id, done } of jobs) progress.add(`${id} ${done}`);
+    for (const { id, step, done } of jobs) progress.add(`${id} ${step} ${done}`);
     if (embedding.pending > 0) progress.add(embedding.pending);
   }
   const watching = Promise.all([
@@ -165,6 +166,7 @@ try {
     [`Preview a purge of ${PURGED}, by subject`]: async () => {
       ({ plan } = await app.owner.post('/purges/preview', { scope: { subject: 'incident' } }));
     },
+    'Quarantine them': () => app.owner.post('/quarantines', { plan }),
     'Purge them': () => app.owner.post('/purges', { plan, reason: 'A benchmark' }),
     [`Import ${PURGED}`]: importFile,
     [`A flood, ${FLOOD.inFlight} in flight`]: flood,

@@ -42,7 +42,7 @@ export default function purgeCapability(core: Core): Capability {
         previews.of(plans.require(id), actor, paging, new Pace()),
       ),
       handle(api.listPlanItems, ({ id, group, ...paging }) =>
-        previews.items(plans.require(id), group, paging),
+        previews.items(plans.require(id), group, paging, new Pace()),
       ),
       handle(api.purge, ({ plan, ...order }, caller) => purges.run(caller, plan, order)),
 

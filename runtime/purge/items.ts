@@ -62,15 +62,17 @@ const PLURALS = {
   note: 'notes',
 } as const;
 
+const COUNTED: ReadonlySet<ItemClass> = new Set(['memory', 'task', 'turn', 'query']);
+
+export const isCounted = (item: Item): boolean => COUNTED.has(item.class);
+
+export const countOf = (items: readonly Item[]): number =>
+  items.reduce((count, item) => count + Number(isCounted(item)), 0);
+
 export function tallyOf(items: readonly Item[]): Tally {
   const tally = { memories: 0, tasks: 0, turns: 0, queries: 0, summaries: 0, names: 0, notes: 0 };
   for (const item of items) if (item.class !== 'kept') tally[PLURALS[item.class]] += 1;
   return tally;
-}
-
-export function countOf(items: readonly Item[]): number {
-  const { memories, tasks, turns, queries } = tallyOf(items);
-  return memories + tasks + turns + queries;
 }
 
 /** The space of a receipt about these items, unless they are in several. */

@@ -9,12 +9,13 @@ import { Memories } from '../memories/memories.ts';
 import { Quarantines } from '../quarantine/quarantines.ts';
 import { Spaces } from '../spaces/spaces.ts';
 import type { Listed } from './closure.ts';
-import { countOf, isUnit, tallyOf } from './items.ts';
+import { isCounted, isUnit, tallyOf } from './items.ts';
+import { lineage } from './lineage.ts';
 import { type Evaluation, type Plan, Plans } from './plans.ts';
 import { copyViews, Reach, recipientViews } from './reach.ts';
 import { conditionNames } from './scope.ts';
 import { SecondPerson } from './second-person.ts';
-import { lineage, spreadOf } from './spread.ts';
+import { spreadOf } from './spread.ts';
 import { Suggestions } from './suggestions.ts';
 import { ItemViews } from './views.ts';
 
@@ -23,21 +24,21 @@ type Paging = { limit: number; cursor?: string };
 const FIRST_MATCHES = 4;
 
 /** What grew out of the matches is what an operator doesn't expect, so it mustn't wait behind all of them. */
-function inReadingOrder(items: readonly Listed[]): Listed[] {
-  const matches = items.filter(({ why }) => why === 'match');
-  const others = items.filter(({ why }) => why !== 'match');
-  return [...matches.slice(0, FIRST_MATCHES), ...others, ...matches.slice(FIRST_MATCHES)];
-}
-
-function groupsOf({ selection, suggested }: Plan): Record<PlanGroup, readonly Listed[]> {
-  return { destroy: inReadingOrder(selection.destroy), stay: selection.stay, ...suggested };
+async function inReadingOrder(items: readonly Listed[], pace: Pace): Promise<Listed[]> {
+  const matches = await pace.filter(items, ({ why }) => why === 'match');
+  const others = await pace.filter(items, ({ why }) => why !== 'match');
+  return matches.slice(0, FIRST_MATCHES).concat(others, matches.slice(FIRST_MATCHES));
 }
 
 /** What a quarantine of the plan withdraws: all that could be served, whether a hold keeps it or not. */
-export const servable = ({ selection: { destroy, stay }, choices }: Evaluation): Listed[] =>
-  [...destroy, ...stay.filter(({ id, hold }) => hold && !choices.exclude.includes(id))].filter(
-    (item) => isUnit(item.class) && item.class !== 'query',
-  );
+export function servable(
+  { selection: { destroy, stay }, choices }: Evaluation,
+  pace: Pace,
+): Promise<Listed[]> {
+  const excluded = new Set(choices.exclude);
+  const held = stay.filter(({ id, hold }) => hold && !excluded.has(id));
+  return pace.filter(destroy.concat(held), (item) => isUnit(item.class) && item.class !== 'query');
+}
 
 export const unreadableIn = (index: ReceiptIndex, { findings }: Evaluation): number =>
   findings.unreadable.filter((seq) => index.entry(seq)?.body === 'sealed').length;
@@ -78,10 +79,17 @@ export class Previews {
     });
   }
 
-  async items(plan: Plan, group: PlanGroup, paging: Paging): Promise<Page<PlanItem>> {
-    const page = await this.#views.page(groupsOf(plan)[group], paging, plan.scope.text);
-    if (group !== 'masked') return page;
-    const planned = new Set(plan.selection.destroy.map(({ id }) => id));
+  async items(plan: Plan, group: PlanGroup, paging: Paging, pace: Pace): Promise<Page<PlanItem>> {
+    const { selection, suggested, scope } = plan;
+    if (group === 'destroy')
+      return this.#views.page(await inReadingOrder(selection.destroy, pace), paging, scope.text);
+    if (group !== 'masked')
+      return this.#views.page({ stay: selection.stay, ...suggested }[group], paging, scope.text);
+    const masked = new Set(suggested.masked.map(({ id }) => id));
+    const planned = new Set(
+      await pace.collect(selection.destroy, ({ id }) => (masked.has(id) ? id : undefined)),
+    );
+    const page = await this.#views.page(suggested.masked, paging, scope.text);
     return { ...page, items: page.items.map((item) => ({ ...item, planned: planned.has(item.id) })) };
   }
 
@@ -89,30 +97,24 @@ export class Previews {
     const { destroy, stay } = plan.selection;
     const { masked, alike, after } = plan.suggested;
     const reach = await plan.reach.follow(destroy, pace);
-    const stored = await lineage(this.#index, destroy, this.#views, pace);
-    const writers = await pace.collect(destroy, ({ why, hit }) =>
-      why === 'derived' ? undefined : this.#index.entry(hit)?.actor,
-    );
+    const members = await lineage(this.#index, destroy, reach, (item) => this.#views.kind(item), pace);
+    const { writers, ...figures } = await this.#figures(plan, pace);
     // Texts and names are read last, so that none is kept across a purge.
-    const page = await this.items(plan, 'destroy', paging);
+    const page = await this.items(plan, 'destroy', paging, pace);
     const copies = reach.copies();
     const name = (id: string | undefined) => this.#actors.ref(id);
     const { space } = plan.conditions;
     return {
       plan: plan.id,
-      count: countOf(destroy),
+      ...figures,
       ...page,
       expiresAt: instant(plan.expiresAt),
       conditions: conditionNames(plan.scope),
       choices: plan.choices,
       spaces: (space ? [space] : this.#spaces.reachedBy(actor)).map((id) => this.#spaces.ref(id)),
       tally: tallyOf(destroy),
-      matched: countOf(destroy.filter(({ why }) => why !== 'derived')),
-      derived: countOf(destroy.filter(({ why }) => why === 'derived')),
-      pinned: destroy.filter(({ id }) => this.#memories.get(id)?.pinned).length,
       held: stay.filter(({ hold }) => hold).length,
       unreadable: unreadableIn(this.#index, plan),
-      exposed: servable(plan).filter(({ id }) => !this.#quarantines.has(id)).length,
       groups: {
         destroy: destroy.length,
         stay: stay.length,
@@ -126,14 +128,26 @@ export class Previews {
       exports: copies.exports,
       backups: copies.backups,
       copies: copyViews(this.#index, copies.newest, name),
-      spread: spreadOf(this.#index, stored, reach, this.#views),
+      spread: spreadOf(members, this.#views),
       needsSecondPerson: this.#secondPerson.isNeededFor(plan.selection),
       request: this.#secondPerson.view(plan),
     };
   }
 
-  #agentsAmong(actors: readonly string[]): Preview['writers'] {
-    return [...new Set(actors)]
+  async #figures(plan: Plan, pace: Pace) {
+    const counts = { matched: 0, derived: 0, pinned: 0 };
+    const writers = new Set<string | undefined>();
+    await pace.each(plan.selection.destroy, (item) => {
+      if (isCounted(item)) counts[item.why === 'derived' ? 'derived' : 'matched'] += 1;
+      if (item.why !== 'derived') writers.add(this.#index.entry(item.hit)?.actor);
+      if (this.#memories.get(item.id)?.pinned) counts.pinned += 1;
+    });
+    const exposed = await pace.filter(await servable(plan, pace), ({ id }) => !this.#quarantines.has(id));
+    return { count: counts.matched + counts.derived, ...counts, exposed: exposed.length, writers };
+  }
+
+  #agentsAmong(actors: ReadonlySet<string | undefined>): Preview['writers'] {
+    return [...actors]
       .flatMap((id) => this.#actors.get(id) ?? [])
       .filter(isAgent)
       .map(({ id, state }) => ({ id, name: this.#actors.ref(id).name, state }));

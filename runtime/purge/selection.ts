@@ -129,7 +129,7 @@ export class Selector {
   async listed(seqs: Iterable<number>, why: Listed['why'], pace: Pace): Promise<Listed[]> {
     const items = await pace.collect(seqs, (hit) => {
       const item = itemOfReceipt(this.#index, hit);
-      return item && { ...item, why, hit, depth: 0 };
+      return item && { why, hit, depth: 0, ...item };
     });
     return distinct(items, pace);
   }

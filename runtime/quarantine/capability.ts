@@ -31,7 +31,7 @@ export default function quarantineCapability(core: Core): Capability {
     return answer(async (tx) => {
       // Unlike a purge, it takes what has come since the preview: it is urgent, and can be undone.
       const present = await plans.refresh(recent, pace);
-      const items = servable(present);
+      const items = await servable(present, pace);
       if (items.length === 0) {
         const detail = 'plan: it takes no memory, task or turn, so there is nothing to withdraw.';
         throw new Problem(422, 'nothing-to-quarantine', detail, { field: 'plan' });
