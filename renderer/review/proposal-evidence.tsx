@@ -78,7 +78,7 @@ export function Sources({ detail: { sources, proposal } }: Props) {
             {what !== 'memory' && what !== 'task' && <Tag>{what}</Tag>}
             <Ref id={id} />
             {untrusted && <Tag tone="warning">untrusted</Tag>}
-            <UserLine text={tool ?? ''} grow />
+            <span className={`row ${styles.byline}`}>{tool && <UserLine text={tool} />}</span>
             <Time at={at} />
           </div>
           {text === undefined ? <span className="muted">Purged.</span> : <UserText text={text} limit={600} />}

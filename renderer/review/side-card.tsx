@@ -13,7 +13,7 @@ export function SideCard({ side, children }: { side: Side; children?: ReactNode 
         {children}
         <Ref id={side.id} />
         {side.pinned && <Tag tone="accent">pinned</Tag>}
-        <span className={styles.author}>
+        <span className={styles.byline}>
           <NameLink {...side.author} />
         </span>
         <Time at={side.at} />
