@@ -3,6 +3,7 @@
 import { existsSync } from 'node:fs';
 import { availableParallelism, loadavg } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { chromium } from '@playwright/test';
 import { removeFolder, scratchFolder } from '../e2e/support/app.ts';
@@ -35,6 +36,7 @@ async function prepare(size) {
   const subject = { app, size, quiet: [], busy: [], rates: [] };
   subjects.push(subject);
   if (!isFilled) await fill(app, size);
+  while ((await app.owner.get('/status')).jobs.length > 0) await pause(200);
   return Object.assign(subject, { writer: await app.agent(`writer-${Date.now()}`, ['default']) });
 }
 

@@ -118,7 +118,17 @@ test('new memories leave the rows that a person is at in place, and only those a
   await open('/memories');
   const list = page.getByRole('grid', { name: 'Memories' });
   const pointedAt = list.locator('[role=row]:hover');
-  await rowsOf(page).nth(2).hover();
+  await expect(rowsOf(page).first()).toContainText('Old 349.');
+  // The pointer arrives while a refresh is under way.
+  await page.route(
+    '**/memories/search',
+    async (route) => {
+      await rowsOf(page).nth(2).hover();
+      await page.evaluate(() => new Promise(requestAnimationFrame));
+      await route.continue();
+    },
+    { times: 1 },
+  );
   await write('New', 120);
   await expect(page.getByRole('button', { name: 'Show 120 newer' })).toBeVisible();
   await expect(pointedAt).toContainText('Old 347.');

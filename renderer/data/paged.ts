@@ -42,15 +42,21 @@ export function usePaged<O extends PagedOperation>(
     if (known?.purges === purges && !isInView(before?.pages ?? [], position, viewport.current)) {
       return { ...known, isStale: true };
     }
-    const held = viewport.current?.isHeld ? known?.reply.cursor : undefined;
-    const reply = await call(operation, { ...input, cursor: cursor ?? held } as InputOf<O>, { signal });
-    // All that the page held may have gone, and there is then no place to keep.
-    const isLost = cursor === undefined && held !== undefined && reply.items.length === 0;
-    return {
-      reply: isLost ? await call(operation, input as InputOf<O>, { signal }) : reply,
-      purges,
-      isStale: false,
-    };
+    const read = (from?: string) => call(operation, { ...input, cursor: from } as InputOf<O>, { signal });
+    const reply = await (cursor === undefined ? readTop(read, known?.reply.cursor) : read(cursor));
+    return { reply, purges, isStale: false };
+  }
+
+  /** The first page: from the top or, while the list is held, from the `place` that it had. */
+  async function readTop(read: (from?: string) => Promise<OutputOf<O>>, place: string | undefined) {
+    const isHeld = () => place !== undefined && viewport.current?.isHeld === true;
+    if (!isHeld()) {
+      const top = await read();
+      // The pointer may have arrived during the read.
+      if (!isHeld()) return top;
+    }
+    const held = await read(place);
+    return held.items.length > 0 ? held : read();
   }
 
   const query = useInfiniteQuery({
