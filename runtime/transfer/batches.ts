@@ -3,7 +3,8 @@ import type { ImportFormat } from '../../shared/api/transfer.ts';
 import type { Entry } from './read/entries.ts';
 import { type ReadOptions, readFile } from './read/read.ts';
 
-const BATCH_ENTRIES = 200;
+/** Agents wait for one batch at most. */
+const BATCH_ENTRIES = 50;
 const BATCH_CHARACTERS = 512 * 1024;
 
 export interface NamedBytes {
