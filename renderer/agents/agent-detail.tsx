@@ -49,9 +49,9 @@ export function AgentDetail({ agent }: { agent: AgentView }) {
             {lastSeenAt ? <Time at={lastSeenAt} withUtc /> : 'It has not connected yet'}
           </Fact>
           <Fact label="Its work">
-            <span className="row wrap">
-              <Link to={links.ledger({ actor: id, space })}>{plural(receipts, 'receipt')}</Link>·
-              <Link to={links.memories({ author: id, space })}>memories</Link>·
+            <span className={`row wrap ${styles.work}`}>
+              <Link to={links.ledger({ actor: id, space })}>{plural(receipts, 'receipt')}</Link>
+              <Link to={links.memories({ author: id, space })}>memories</Link>
               <Link to={links.context({ agent: id, space })}>sessions</Link>
             </span>
           </Fact>

@@ -26,8 +26,7 @@ function PlanScope({ plan }: { plan: PlanState }) {
       preview && (
         <div className="row wrap">
           <span className="muted">
-            Chosen by {preview.conditions.join(' and ')}. What was searched for is shown only where it was
-            typed.
+            Chosen by {preview.conditions.join(' and ')}. What was searched for is not shown here.
           </span>
           {derived}
         </div>

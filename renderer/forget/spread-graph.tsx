@@ -61,10 +61,9 @@ export function SpreadGraph({
   });
   const sourcesOf = (node: SpreadNode) =>
     lines.flatMap(({ from, to }) => (to.node === node ? titleOf(from.node) : [])).join(' and ');
-  const nameOf = (node: SpreadNode) =>
-    titleOf(node) + (node.space && node.space.id !== home ? ` in ${node.space.name}` : '');
+  const spaceOf = ({ space }: SpreadNode) => (space && space.id !== home ? ` in ${space.name}` : '');
   const columns: Column<SpreadNode>[] = [
-    { title: 'What', cell: (node) => <UserLine text={nameOf(node)} /> },
+    { title: 'What', cell: (node) => <UserLine text={titleOf(node) + spaceOf(node)} /> },
     { title: 'From', cell: (node) => <UserLine text={sourcesOf(node)} /> },
     { title: 'By', cell: (node) => <UserLine text={makerOf(node)} /> },
     { title: 'First', width: 110, cell: ({ at }) => <Time at={at} /> },
@@ -96,10 +95,10 @@ export function SpreadGraph({
               <button type="button" data-role={node.role} onClick={() => show(node)}>
                 <Swatch color={colourOf(node)} />
                 <strong className="row">
-                  <UserLine text={nameOf(node)} />
+                  <UserLine text={titleOf(node)} />
                 </strong>
                 <span className={`row muted ${styles.maker}`}>
-                  <UserLine text={makerOf(node)} />
+                  <UserLine text={makerOf(node) + spaceOf(node)} />
                   <span className={`row ${styles.occasion}`}>
                     · <UserLine text={occasionOf(node)} />
                   </span>
