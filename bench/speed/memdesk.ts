@@ -53,4 +53,3 @@ export async function startMemdesk(dataDir) {
     stop: () => app.close(),
   };
 }
-export { poster };
