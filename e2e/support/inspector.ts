@@ -66,7 +66,8 @@ export const test = base.extend({
 });
 
 /** Presses Undo on the message that holds these words. */
-export const undo = (page, words) => page.locator('.toast', { hasText: words }).getByRole('button', { name: 'Undo' }).click();
+export const undo = (page, words) =>
+  page.locator('.toast', { hasText: words }).getByRole('button', { name: 'Undo' }).click();
 
 async function graveFindings(page, colorScheme) {
   await page.emulateMedia({ colorScheme });
@@ -86,5 +87,5 @@ async function graveFindings(page, colorScheme) {
 
 /** No serious or critical finding of axe, in either theme. */
 export async function expectAccessible(page) {
-  expect([...(await graveFindings(page, 'dark')), ...(await graveFindings(page, 'light'))]).toEqual([]);
+  expect.soft([...(await graveFindings(page, 'dark')), ...(await graveFindings(page, 'light'))]).toEqual([]);
 }
