@@ -124,7 +124,7 @@ export function Slot<Name extends keyof PartProps>({
 }): ReactNode {
   const parts = useSlot(name) as Part<object>[];
   return parts.map(({ id, component: Component }) => (
-    <Boundary key={id} fallback={null}>
+    <Boundary key={id}>
       <Component {...props} />
     </Boundary>
   ));

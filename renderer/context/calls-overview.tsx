@@ -14,6 +14,7 @@ import {
   Meter,
   Time,
   tierColor,
+  tierColumns,
 } from '../ui/index.ts';
 import { CallStepper } from './call-stepper.tsx';
 import { Chart, type ChartProps, MARKS, markOf, NOT_OURS, type Point, pointOf, totalOf } from './chart.tsx';
@@ -32,12 +33,7 @@ const TURN_COLUMNS: Column<Point>[] = [{ title: 'Turn', cell: ({ title }) => tit
 const CALL_COLUMNS: Column<Point>[] = [
   { title: 'Call', cell: (point) => `${point.title} ${markOf(point)?.sign ?? ''}` },
   { title: 'When', width: 120, cell: ({ at = '' }) => <Time at={at} format="second" /> },
-  ...Tier.options.map((tier) => ({
-    title: capitalize(tier),
-    width: 82,
-    numeric: true,
-    cell: (point: Point) => formatNumber(point[tier] ?? 0),
-  })),
+  ...tierColumns<Point>((point, tier) => point[tier] ?? 0),
   TOTAL_COLUMN,
 ];
 

@@ -1,4 +1,4 @@
-import { useEffect } from 'react';
+import { useEffect, useRef } from 'react';
 import { getCall, listCalls, listGiven } from '../../shared/api/context.ts';
 import { getSession, listSessions } from '../../shared/api/sessions.ts';
 import { prefixOf } from '../../shared/ids.ts';
@@ -61,7 +61,13 @@ export function useCalls(session: string | undefined) {
     listGiven,
     params.turn && !params.call ? { id: params.turn, limit: 1 } : undefined,
   );
-  const id = params.call ?? (params.turn ? beforeTurn.data?.call : latest.data?.items[0]?.id);
+  // While a turn's call is looked up, the one on show stays, or the screen would blink.
+  const shown = useRef<string>(undefined);
+  const ofTurn = beforeTurn.isLoading ? shown.current : beforeTurn.data?.call;
+  const id = params.call ?? (params.turn ? ofTurn : latest.data?.items[0]?.id);
+  useEffect(() => {
+    shown.current = id;
+  }, [id]);
   const chosen = useOperation(getCall, id ? { id } : undefined, { keepPrevious: true });
   const call = id ? chosen.data : undefined;
   const total = latest.data?.total ?? 0;

@@ -32,6 +32,7 @@ const REASONS: Record<CleanUpReason, { label: string; none: string }> = {
 };
 /** More ids than this make too long an address. */
 const MOST_TO_FORGET = 200;
+const ROWS_AT_ONCE = 200;
 
 function Subject({ row: { text, rival, reason } }: { row: CleanUpRow }) {
   if (!rival) return <UserLine text={text} />;
@@ -83,7 +84,7 @@ function Actions({
 export function CleanUpList() {
   const [params, setParams] = useRouteParams();
   const reason = CleanUpReason.safeParse(params.reason).data ?? 'never-served';
-  const list = usePaged(listCleanUp, { space: useSpace().id, reason, limit: limits.pageSize });
+  const list = usePaged(listCleanUp, { space: useSpace().id, reason, limit: ROWS_AT_ONCE });
   const canAct = useCan(cleanUp);
   const [ticked, setTicked] = useState<ReadonlySet<string>>(new Set());
   const rows = list.items.filter((row) => row.reason === reason);
