@@ -103,7 +103,8 @@ test('an action leads to its memories, and a summary to its sources and back out
 
 test('a preset sets the budgets of the next call, which shows though it has no session', async ({
   page,
-  agent,
+  app,
+  space,
   open,
 }) => {
   await open('/settings?section=budgets');
@@ -111,12 +112,14 @@ test('a preset sets the budgets of the next call, which shows though it has no s
   await page.getByRole('button', { name: 'Save budgets' }).click();
   await expect(page.getByText('Budgets saved.')).toBeVisible();
 
+  const agent = await app.agent('safe\u202etob', [space.name]);
   const { call, budget } = await agent.post('/context', { space: agent.space });
 
   expect(budget).toBe(6000);
   await open(`/context?call=${call}`);
   await expect(page.getByText('Calls outside any session')).toBeVisible();
   await expect(page.getByRole('button', { name: /Semantic/ })).toContainText('3.2K');
+  await expect(page.getByRole('link', { name: 'safe‹U+202E›tob' })).toBeVisible();
 });
 
 test('a session is compacted, rewound and branched, and the first two are undone', async ({

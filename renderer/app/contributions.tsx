@@ -25,6 +25,8 @@ export interface ScreenDefinition extends Contribution {
   readonly key?: string;
   /** A hook that gives the count to show in the sidebar. */
   readonly useBadge?: () => number | undefined;
+  /** What that counts, where the title doesn't make it plain: "pulled". */
+  readonly badgeOf?: string;
   /** Reached by links only. */
   readonly hidden?: boolean;
   /** The screen answers `?memory=` itself, so the frame opens no pane beside it. */

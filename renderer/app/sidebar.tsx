@@ -8,12 +8,21 @@ import { HistoryButtons } from './history-buttons.tsx';
 import { Jobs } from './jobs.tsx';
 import { SpaceSwitcher } from './spaces.tsx';
 
-function Badge({ useCount }: { useCount: () => number | undefined }) {
+function Badge({ useCount, of }: { useCount: () => number | undefined; of?: string }) {
   const count = useCount();
-  return count ? <span className={styles.badge}>{formatCompact(count)}</span> : null;
+  return count ? (
+    <span className={styles.badge}>
+      {formatCompact(count)}
+      {of && ` ${of}`}
+    </span>
+  ) : null;
 }
 
-function ScreenLink({ screen: { path, title, key, icon: Icon, useBadge } }: { screen: ScreenDefinition }) {
+function ScreenLink({
+  screen: { path, title, key, icon: Icon, useBadge, badgeOf },
+}: {
+  screen: ScreenDefinition;
+}) {
   const isCurrent = useLocation({ select: ({ pathname }) => pathname === path });
   const go = useGo();
   useShortcut(key && `g ${key}`, title, () => go({ path }), { group: 'Go to' });
@@ -21,7 +30,7 @@ function ScreenLink({ screen: { path, title, key, icon: Icon, useBadge } }: { sc
     <Link to={{ path }} className={styles.navLink} aria-current={isCurrent ? 'page' : undefined}>
       {Icon && <Icon aria-hidden />}
       <span className="grow truncate">{title}</span>
-      {useBadge && <Badge useCount={useBadge} />}
+      {useBadge && <Badge useCount={useBadge} of={badgeOf} />}
     </Link>
   );
 }

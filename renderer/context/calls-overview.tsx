@@ -25,16 +25,17 @@ const REPORTED_TURNS = 200;
 
 const TOTAL_COLUMN: Column<Point> = {
   title: 'In all',
-  width: 72,
+  width: 56,
   numeric: true,
   cell: (point) => formatNumber(totalOf(point)),
 };
-const TURN_COLUMNS: Column<Point>[] = [{ title: 'Turn', cell: ({ title }) => title }, TOTAL_COLUMN];
+/** Where a client reports its window, a bar stands for all of it. */
+const WINDOW_COLUMN: Column<Point> = { ...TOTAL_COLUMN, title: 'Window', width: 64 };
+const TURN_COLUMNS: Column<Point>[] = [{ title: 'Turn', cell: ({ title }) => title }, WINDOW_COLUMN];
 const CALL_COLUMNS: Column<Point>[] = [
   { title: 'Call', cell: (point) => `${point.title} ${markOf(point)?.sign ?? ''}` },
   { title: 'When', width: 120, cell: ({ at = '' }) => <Time at={at} format="second" /> },
   ...tierColumns<Point>((point, tier) => point[tier] ?? 0),
-  TOTAL_COLUMN,
 ];
 
 type FramedChartProps = ChartProps & { title: string; columns: Column<Point>[]; actions?: ReactNode };
@@ -107,7 +108,7 @@ export function CallsOverview({ calls }: { calls: Calls }) {
     <div className={styles.overview}>
       <FramedChart
         title="Tokens per call"
-        columns={CALL_COLUMNS}
+        columns={[...CALL_COLUMNS, rows.some(({ usage }) => usage) ? WINDOW_COLUMN : TOTAL_COLUMN]}
         actions={actions}
         points={rows.map(pointOf)}
         chosen={call?.id}

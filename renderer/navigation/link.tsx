@@ -1,5 +1,6 @@
 import type { ComponentProps, MouseEvent, ReactNode } from 'react';
 import { seqOf } from '../../shared/ids.ts';
+import { revealHidden } from '../ui/reveal-hidden.ts';
 import { nounOf, type Place, placeOf } from './links.ts';
 import { useGo, useHref } from './route.ts';
 
@@ -18,10 +19,11 @@ export function Link({ to, onClick, ...props }: { to: Place } & Omit<ComponentPr
 /** Any id as a link. Give the thing's name as children if it is at hand. */
 export function Ref({ id, children }: { id: string; children?: ReactNode }) {
   const place = placeOf(id);
-  if (!place) return <bdi>{children ?? id}</bdi>;
+  const name = typeof children === 'string' ? revealHidden(children) : children;
+  if (!place) return <bdi>{name ?? id}</bdi>;
   return (
     <Link to={place} title={id}>
-      <bdi>{children ?? `${nounOf(id)} ${seqOf(id)}`}</bdi>
+      <bdi>{name ?? `${nounOf(id)} ${seqOf(id)}`}</bdi>
     </Link>
   );
 }

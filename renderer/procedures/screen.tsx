@@ -15,5 +15,6 @@ export default {
   order: 50,
   key: 'p',
   useBadge: usePulledCount,
+  badgeOf: 'pulled',
   component: ProceduresScreen,
 } satisfies ScreenDefinition;

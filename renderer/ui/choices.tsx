@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import * as Aria from 'react-aria-components';
 import { FieldParts, type FieldProps } from './fields.tsx';
 import { formatNumber } from './format.ts';
+import { revealHidden } from './reveal-hidden.ts';
 import { Tag } from './tag.tsx';
 
 export interface Option<Value extends string> {
@@ -38,7 +39,7 @@ export function Select<Value extends string>(
       <FieldParts {...props}>
         <Aria.Button className="input select-button">
           <Aria.SelectValue className="truncate">
-            {({ selectedText }) => selectedText || placeholder}
+            {({ selectedText }) => revealHidden(selectedText) || placeholder}
           </Aria.SelectValue>
           <ChevronDown aria-hidden />
         </Aria.Button>
@@ -52,7 +53,7 @@ export function Select<Value extends string>(
               textValue={option.label}
               className="option"
             >
-              <bdi className="grow truncate">{option.label}</bdi>
+              <bdi className="grow truncate">{revealHidden(option.label)}</bdi>
               {option.value === value && <Check aria-hidden />}
             </Aria.ListBoxItem>
           ))}
@@ -134,7 +135,7 @@ export function Menu({ items, children }: { items: readonly (MenuItem | false)[]
               data-danger={danger || undefined}
             >
               {Icon && <Icon aria-hidden />}
-              <bdi className="grow truncate">{label}</bdi>
+              <bdi className="grow truncate">{revealHidden(label)}</bdi>
               {isChosen && <Check aria-hidden />}
             </Aria.MenuItem>
           ))}

@@ -2,6 +2,7 @@ import { X } from 'lucide-react';
 import type { KeyboardEvent, ReactNode } from 'react';
 import * as Aria from 'react-aria-components';
 import { Button } from './button.tsx';
+import { revealHidden } from './reveal-hidden.ts';
 import { Callout } from './states.tsx';
 
 interface DialogProps {
@@ -19,7 +20,7 @@ function DialogFrame({ title, onClose, wide, role, children }: DialogProps & { r
         <Aria.Dialog className="dialog" role={role}>
           <div className="dialog-header">
             <Aria.Heading slot="title" className="grow truncate">
-              {title}
+              {revealHidden(title)}
             </Aria.Heading>
             <Button variant="quiet" small icon={X} aria-label="Close" data-icon-only onPress={onClose} />
           </div>

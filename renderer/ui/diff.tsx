@@ -6,7 +6,7 @@ import { useCell } from './cell.ts';
 import { Segmented } from './choices.tsx';
 import { diffBlocks, type Piece } from './diff-blocks.ts';
 import { createPreference } from './preferences.ts';
-import { revealHidden } from './user-text.tsx';
+import { revealHidden } from './reveal-hidden.ts';
 
 const diffMode = createPreference('diff', ['unified', 'split']);
 const MODES = [
