@@ -23,3 +23,10 @@ test.each([
     expect([column.get(-1), column.get(COUNT), column.get(Number.NaN)]).toEqual([0, 0, 0]);
   }
 });
+
+test('a search skips the first pages that hold nothing so large, however the later ones fall', () => {
+  const column = new PackedColumn();
+  for (const most of [5, 9, 3]) for (let at = 0; at < 4096; at++) column.push(at === 7 ? most : 1);
+  column.push(20);
+  expect([5, 6, 9, 10, 30].map((least) => column.skipBelow(least) / 4096)).toEqual([0, 1, 1, 3, 3]);
+});

@@ -6,6 +6,8 @@ type Wide = Int32Array | Float64Array;
 /** A code of 0 stands for 0, which is common; any other for itself plus `base`. */
 interface Page {
   readonly base: number;
+  /** The largest value, not counting zeros. */
+  readonly most: number;
   readonly codes: Uint8Array | Uint16Array | Wide;
 }
 
@@ -17,8 +19,9 @@ function isUniform({ buffer, BYTES_PER_ELEMENT: width }: Wide): boolean {
 }
 
 function pack(values: Wide): Page {
-  if (isUniform(values)) return { base: (values[0] ?? 0) - 1, codes: ONES };
-  let least = values.find((value) => value !== 0) ?? 0;
+  let least = values[0] ?? 0;
+  if (isUniform(values)) return { base: least - 1, most: least, codes: ONES };
+  least = values.find((value) => value !== 0) ?? 0;
   let most = least;
   for (let at = 0; at < PAGE; at++) {
     const value = values[at] ?? 0;
@@ -27,14 +30,14 @@ function pack(values: Wide): Page {
   }
   const base = least - 1;
   const span = most - base;
-  if (span >= 2 ** 31) return { base: 0, codes: values.slice() };
+  if (span >= 2 ** 31) return { base: 0, most, codes: values.slice() };
   const Codes = span < 2 ** 8 ? Uint8Array : span < 2 ** 16 ? Uint16Array : Int32Array;
   const codes = new Codes(PAGE);
   for (let at = 0; at < PAGE; at++) {
     const value = values[at] ?? 0;
     if (value !== 0) codes[at] = value - base;
   }
-  return { base, codes };
+  return { base, most, codes };
 }
 
 /**
@@ -57,6 +60,12 @@ export class PackedColumn {
     if (!page) return this.open[at & (PAGE - 1)] ?? 0;
     const code = page.codes[at & (PAGE - 1)] ?? 0;
     return code === 0 ? 0 : page.base + code;
+  }
+
+  /** A place before which every value is below `least`. */
+  skipBelow(least: number): number {
+    const page = this.pages.findIndex(({ most }) => Math.max(0, most) >= least);
+    return PAGE * (page < 0 ? this.pages.length : page);
   }
 
   push(value: number): void {

@@ -199,8 +199,11 @@ export class Index implements ReceiptIndex {
   }
 
   /** Both inclusive. */
-  private windowOf({ after = 0, before = Number.POSITIVE_INFINITY }: Filter) {
-    return { low: Math.max(1, Math.floor(after) + 1), high: Math.min(this.size, Math.ceil(before) - 1) };
+  private windowOf({ after = 0, before = Number.POSITIVE_INFINITY, from = 0 }: Filter) {
+    return {
+      low: Math.max(1, Math.floor(after) + 1, this.columns.at.skipBelow(from)),
+      high: Math.min(this.size, Math.ceil(before) - 1),
+    };
   }
 
   /** The few receipts from `low` on that can match, newest first, where a chain knows them. */
