@@ -152,6 +152,9 @@ test('new memories leave the rows that a person is at in place, and only those a
   expect(cursors.size).toBe(1);
   await list.evaluate((rows) => rows.scrollTo({ top: (rows.scrollHeight * 265) / 470 }));
   await expect(list).toContainText('Edited out of view.');
+  // After a purge, no page is kept.
+  await app.purge({ ids: [results[1].id] });
+  await expect(list).toHaveAttribute('aria-rowcount', '469');
 
   await page.getByRole('button', { name: 'Show 3 newer' }).click();
   await expect(rowsOf(page).first()).toContainText('Newest 2.');

@@ -81,7 +81,7 @@ async function memories(visit) {
   await visit.type('Filter memories by a common word', search, 'invoice', [everyRow('Memories', 'invoice')]);
   await search.clear();
   await visit.choose('Filter memories by status', 'Status', 'Awaiting review', [
-    everyRow('Memories', 'rule'),
+    everyRow('Memories', 'awaiting review'),
   ]);
 }
 
