@@ -53,10 +53,11 @@ async function context(visit, { turns }) {
   const { page } = visit;
   await open(visit, 'Context');
   const turn = page.locator(rowsOf('Context tree'), { hasText: 'Case 500' }).first();
-  await visit.click('Select a turn', turn, (text) => [pane('Turn', caseIn(text))]);
-  // That turn came before the last call, so the one before is on screen.
+  const lastCall = turns / TURNS_A_CALL;
+  const callBeforeIt = { at: 'main', text: `Call ${lastCall - 1} of` };
+  await visit.click('Select a turn', turn, (text) => [pane('Turn', caseIn(text)), callBeforeIt]);
   const previous = page.locator('[aria-label="Previous call"]');
-  await visit.click('Select a call', previous, [pane('Call', `Call ${turns / TURNS_A_CALL - 2} `)]);
+  await visit.click('Select a call', previous, [pane('Call', `Call ${lastCall - 2} `)]);
   const tier = page.locator('main button[aria-pressed]', { hasText: 'Immediate' });
   const headings = `${rowsOf('What the agent was given')}[data-heading]`;
   await visit.click('Filter a call by tier', tier, [{ at: headings, text: 'mmediate', all: true }]);
