@@ -54,9 +54,8 @@ test('a developer sees what a call held and why, its exact text, and what change
 
   await page.getByRole('button', { name: 'Compare with previous' }).click();
   await expect(dialog.getByRole('grid')).toContainText(/Added.*A disk is full.*Evicted.*tool df/);
-  await page.keyboard.press('Escape');
-  await expect(dialog).toBeHidden();
-  await page.keyboard.press('[');
+  await dialog.getByRole('row', { name: /tool df/ }).click();
+  await expect(page.getByRole('region', { name: 'Why it is here' })).toContainText('last five turns');
   await expect(page.getByText('Call 2 of 3')).toBeVisible();
   await page.keyboard.press('[');
   await expect(page.getByRole('treeitem')).toHaveCount(2);
@@ -112,13 +111,15 @@ test('a preset sets the budgets of the next call, which shows though it has no s
   await page.getByRole('button', { name: 'Save budgets' }).click();
   await expect(page.getByText('Budgets saved.')).toBeVisible();
 
+  await app.owner.post('/memories', { space: space.id, text: 'Something to serve.' });
   const agent = await app.agent('safe\u202etob', [space.name]);
   const { call, budget } = await agent.post('/context', { space: agent.space });
 
   expect(budget).toBe(6000);
   await open(`/context?call=${call}`);
   await expect(page.getByText('Calls outside any session')).toBeVisible();
-  await expect(page.getByRole('button', { name: /Semantic/ })).toContainText('3.2K');
+  await page.locator('.recharts-rectangle[fill*=semantic]').click();
+  await expect(page.getByRole('button', { name: /Semantic/, pressed: true })).toContainText('3.2K');
   await expect(page.getByRole('link', { name: 'safe‹U+202E›tob' })).toBeVisible();
 });
 
@@ -160,6 +161,10 @@ test('a session is compacted, rewound and branched, and the first two are undone
   await press('Branch');
   await expect(page.getByRole('button', { name: /^Session:.*second try/ })).toBeVisible();
   await expect(page.getByRole('treeitem', { name: /Free the disk/ })).toBeVisible();
+  await page.keyboard.press('s');
+  await page.getByRole('grid', { name: 'Sessions' }).press('End');
+  await page.keyboard.press('Enter');
+  await expect(page.getByRole('button', { name: /^Session:.*release$/ })).toBeVisible();
 });
 
 test('a summariser is saved, tested and taken away again', async ({ page, app, open }) => {

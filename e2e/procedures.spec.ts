@@ -49,6 +49,8 @@ test('a person registers a server, allows an agent, reviews its procedure, runs 
     await page.getByLabel('Parameters').fill('{"name": "search"}');
     await button('Run').click();
     await expect(page.getByRole('region', { name: /Trace of/ })).toContainText('acme/search-service');
+    await page.locator('.recharts-rectangle[fill*=good]').click();
+    await expect(page.getByRole('region', { name: /^Runs on/ })).toContainText('success');
     await button('Pull').click();
     await expect(page.getByRole('row', { name: /look_up/ })).toContainText('pulled');
     await undo(page, 'Pulled.');
