@@ -71,8 +71,10 @@ export const undo = (page, words) =>
 
 async function graveFindings(page, colorScheme) {
   await page.emulateMedia({ colorScheme });
+  // Sending axe into the page is slow, so a page that has it already is sent an empty script.
+  const axeSource = (await page.evaluate(() => 'axe' in window)) ? ';' : undefined;
   // The legacy mode spares a second page, which is needed only for frames of other origins.
-  const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ['violations'] });
+  const axe = new AxeBuilder({ page, axeSource }).setLegacyMode().options({ resultTypes: ['violations'] });
   // Only colours differ between the themes.
   const { violations } = await (colorScheme === 'dark'
     ? axe.withRules(['color-contrast', 'link-in-text-block'])
