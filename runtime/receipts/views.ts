@@ -1,6 +1,6 @@
 import { endOf, instant } from '../../shared/api/fields.ts';
 import type { ReceiptFilter, ReceiptView } from '../../shared/api/ledger.ts';
-import { seqOf } from '../../shared/ids.ts';
+import { isId, seqOf } from '../../shared/ids.ts';
 import { memoryWritten } from '../../shared/receipts/memories.ts';
 import type { Header, Receipt } from '../../shared/receipts/receipt.ts';
 import { excerpt } from '../../shared/text.ts';
@@ -12,8 +12,12 @@ import { Sessions } from '../sessions/sessions.ts';
 import { Spaces } from '../spaces/spaces.ts';
 import { receiptTypes } from './catalog.ts';
 
+/** Nothing before a memory was written can name it, so the search needn't go back further. */
+const beforeCreation = (id = '') => (isId(id, 'mem') ? seqOf(id) - 1 : undefined);
+
 export const toIndexFilter = ({ served, source, from, to, ...ids }: ReceiptFilter): Filter => ({
   ...ids,
+  after: beforeCreation(served ?? source ?? ids.involving),
   served: served === undefined ? undefined : [served],
   sources: source === undefined ? undefined : [source],
   from: from === undefined ? undefined : Date.parse(from),
