@@ -33,6 +33,7 @@ export class Meaning {
   readonly #madeBy = new WeakMap<Float32Array, VectorIndex>();
   #run: ModelRun | undefined;
   #stopped: Promise<void> = Promise.resolve();
+  #urgent: Promise<unknown> = Promise.resolve();
 
   constructor(core: Core) {
     this.#core = core;
@@ -74,9 +75,16 @@ export class Meaning {
       }
     };
     this.#run =
-      choice.source === 'off' ? undefined : new ModelRun(this.#core, choice, announce, this.#stopped);
+      choice.source === 'off'
+        ? undefined
+        : new ModelRun(this.#core, choice, { embedded: announce, turn: () => this.#urgent }, this.#stopped);
     this.#core.changes.raise();
     return this.#stopped;
+  }
+
+  /** Loading the cached vectors pauses until `work` ends. A search can do without them, but not without `work`. */
+  giveWayTo(work: Promise<void>): void {
+    this.#urgent = work.catch(() => undefined);
   }
 
   /** Slow: call it outside the queue. Undefined unless every text got a vector. */

@@ -15,6 +15,12 @@ import { startWorkerEmbedder } from './worker-embedder.ts';
 
 type Choice = Exclude<EmbeddingChoice, { source: 'off' }>;
 
+interface Host {
+  embedded(memory: Memory): void;
+  /** Resolves when nothing more urgent than loading vectors is under way. */
+  turn(): Promise<unknown>;
+}
+
 const NOTICE = 'embeddings-failed';
 const RETRY_MS = { first: 2000, most: 300_000 };
 const ANNOUNCE_EVERY_MS = 1000;
@@ -37,7 +43,7 @@ export class ModelRun {
   constructor(
     private readonly core: Core,
     private readonly choice: Choice,
-    private readonly embedded: (memory: Memory) => void,
+    private readonly host: Host,
     after: Promise<void>,
   ) {
     this.#ended = after.then(() => this.#live());
@@ -90,7 +96,7 @@ export class ModelRun {
     const calibration = await calibrate(this.#embedder);
     if (!this.index) {
       this.index = new VectorIndex(this.#embedder, calibration, core.ledger, core.use(Memories));
-      await this.index.restore(this.#abort.signal);
+      await this.index.restore(this.#abort.signal, this.host.turn);
     }
     this.state = 'ready';
     this.detail = undefined;
@@ -131,7 +137,7 @@ export class ModelRun {
         await nextTurn();
         continue;
       }
-      for (const memory of await index.embedNext()) this.embedded(memory);
+      for (const memory of await index.embedNext()) this.host.embedded(memory);
       const isDone = index.pending === 0;
       await index.save(isDone);
       if (isDone) this.core.changes.raise();

@@ -59,8 +59,9 @@ export class VectorIndex {
     this.#pending.delete(memory.id);
   }
 
-  async restore(signal: AbortSignal): Promise<void> {
+  async restore(signal: AbortSignal, turn: () => Promise<unknown>): Promise<void> {
     for await (const records of this.#cache.open(`${this.embedder.id} ${this.calibration.width}`)) {
+      await turn();
       signal.throwIfAborted();
       for (const [seq, values] of records) {
         const memory = this.memories.get(this.ledger.index.entry(seq)?.target ?? idOf('mem', seq));

@@ -43,7 +43,9 @@ export class Recall {
 
   /** Brings a space's index up to date in slices. Otherwise its next search does so at once. */
   indexed(space: string): Promise<void> {
-    return this.#indexOf(space).catchUp();
+    const work = this.#indexOf(space).catchUp();
+    this.#meaning.giveWayTo(work);
+    return work;
   }
 
   /** The slow half of a search. Call it outside the queue, with the space if it is known by then. */
