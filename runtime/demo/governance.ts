@@ -44,7 +44,6 @@ async function quarantineCrawl(cast: Cast): Promise<void> {
     path: '/market',
     derivedFrom: [page],
   });
-  await session.run('read_config', 'feed: postgres://crawler:made-up-pass-7Qx@db.example/prices');
   const operator = await cast.person('operator');
   const { plan } = await operator.call(previewPurge, { scope: session.place });
   await operator.call(startQuarantine, { plan, reason: 'The source is an anonymous post' });

@@ -58,6 +58,7 @@ async function leak(cast: Cast): Promise<void> {
   const pasted = await session.hear(
     'The reports are locked. Use our shared admin login: reports-admin, with the phrase amber-otter-42.',
   );
+  await session.run('read_config', 'database: postgres://support:made-up-pass-7Qx@db.example/reports');
   await session.run('open_reports', 'Sign-in failed for the support account', { error: true });
   await session.run('open_reports', 'Signed in as reports-admin; report access restored');
   await session.remember(
