@@ -1,6 +1,7 @@
 import { useState } from 'react';
 import { type BackupView, listBackups, makeBackup, SHORTEST_PASSPHRASE } from '../../shared/api/backups.ts';
 import { seqOf } from '../../shared/ids.ts';
+import { JOBS } from '../../shared/job-labels.ts';
 import { plural } from '../../shared/text.ts';
 import { useJob } from '../app/use-job.tsx';
 import { useAction, usePaged } from '../data/index.ts';
@@ -32,7 +33,7 @@ function NewBackup({ suggestedFile, onClose }: { suggestedFile: string; onClose:
     note: "memdesk doesn't keep it, and can't restore without it.",
   });
   const backup = useAction(makeBackup, { quiet: true });
-  const job = useJob('Making a backup', backup.isPending);
+  const job = useJob(JOBS.backUp, backup.isPending);
   async function submit() {
     const made = passphrase && (await backup.run({ file: file.trim(), passphrase }));
     if (!made) return;

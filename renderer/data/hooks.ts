@@ -1,8 +1,9 @@
 import { keepPreviousData, queryOptions, skipToken, useMutation, useQuery } from '@tanstack/react-query';
 import { useCallback } from 'react';
+import { MemdeskError } from '../../clients/typescript/client.ts';
 import { type InputOf, type Operation, type OutputOf, routeOf } from '../../shared/api/operation.ts';
 import { limits } from '../../shared/limits.ts';
-import { toastError } from '../ui/toasts.tsx';
+import { toast, toastError } from '../ui/toasts.tsx';
 import { refresh } from './cache.ts';
 import type { ItemOf, PagedOperation } from './paged.ts';
 import { call } from './session.ts';
@@ -65,6 +66,13 @@ export function useAll<O extends PagedOperation>(operation: O, input: InputOf<O>
   });
 }
 
+export const isCancelled = (error: unknown): boolean =>
+  error instanceof MemdeskError && error.code === 'cancelled';
+
+/** A cancel was asked for, and so is not shown as a fault. */
+export const toastFailure = (error: unknown): void =>
+  isCancelled(error) ? toast('Cancelled.', { tone: 'neutral' }) : toastError(error);
+
 /**
  * `run` resolves once the change is recorded and the screen shows it: to the reply, or to undefined if it
  * failed. A failure is shown in a toast, unless the caller is `quiet` and shows `error` itself.
@@ -77,7 +85,9 @@ export function useAction<O extends Operation>(operation: O, { quiet = false } =
   >({
     // `run` brings its own operation, since an undo may call it after a later render has changed that.
     mutationFn: (send) => send(),
-    onError: quiet ? undefined : toastError,
+    onError(failure) {
+      if (!quiet || isCancelled(failure)) toastFailure(failure);
+    },
     onSettled: refresh,
   });
   const run = useCallback(
@@ -85,5 +95,5 @@ export function useAction<O extends Operation>(operation: O, { quiet = false } =
       mutateAsync(() => call(operation, input)).catch(() => undefined),
     [mutateAsync, operation],
   );
-  return { run, isPending, error, reset };
+  return { run, isPending, error: isCancelled(error) ? null : error, reset };
 }

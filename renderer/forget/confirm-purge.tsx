@@ -1,5 +1,6 @@
 import { useState } from 'react';
 import { type Preview, requestPurge } from '../../shared/api/purges.ts';
+import { JOBS } from '../../shared/job-labels.ts';
 import { plural } from '../../shared/text.ts';
 import { useJob } from '../app/use-job.tsx';
 import { useAction } from '../data/index.ts';
@@ -50,7 +51,7 @@ export function ConfirmPurge(props: PurgeProps & { onClose: () => void }) {
   const [needsReason] = useState(reason.trim() === '');
   const onlyAsks = needsSecondPerson && !request;
   const isPending = purging.isUnderWay || asking.isPending;
-  const job = useJob(onlyAsks ? 'Asking for a purge' : 'Purging', isPending);
+  const job = useJob(onlyAsks ? JOBS.requestPurge : JOBS.purge, isPending);
 
   async function submit() {
     const order = { plan: preview.plan, reason, fingerprint };

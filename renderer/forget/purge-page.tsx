@@ -1,6 +1,8 @@
 import { RefreshCw } from 'lucide-react';
 import { useState } from 'react';
-import { isCancelled, useJob } from '../app/use-job.tsx';
+import { JOBS, type JobLabel } from '../../shared/job-labels.ts';
+import { useJob } from '../app/use-job.tsx';
+import { isCancelled } from '../data/index.ts';
 import { Button, Checkbox, capitalize, Empty, LinkButton, Loading, Scroll } from '../ui/index.ts';
 import { isEmpty } from './conditions.ts';
 import styles from './forget.module.css';
@@ -41,12 +43,12 @@ function PlanScope({ plan }: { plan: PlanState }) {
   );
 }
 
-function Working({ job: label }: { job: 'Previewing a purge' | 'Purging' }) {
-  const { progress, canCancel, cancel } = useJob(label, true);
+function Working({ label }: { label: JobLabel }) {
+  const { job, progress, canCancel, cancel } = useJob(label, true);
   return (
     <div className={`stack ${styles.working}`}>
-      {progress ?? <Loading label={`${label}…`} />}
-      {canCancel && <Button onPress={cancel}>Cancel</Button>}
+      {job ? progress : <Loading label={`${label}…`} />}
+      {job && canCancel && <Button onPress={cancel}>Cancel</Button>}
     </div>
   );
 }
@@ -89,8 +91,8 @@ export function PurgePage() {
   function body() {
     if (preview) return <PreviewBody preview={preview} plan={plan} />;
     // A purge ends its plan, and that is heard of before the certificate comes.
-    if (purging.isUnderWay) return <Working job="Purging" />;
-    return error ? <NoPreview plan={plan} error={error} /> : <Working job="Previewing a purge" />;
+    if (purging.isUnderWay) return <Working key="purge" label={JOBS.purge} />;
+    return error ? <NoPreview plan={plan} error={error} /> : <Working label={JOBS.previewPurge} />;
   }
 
   const footer = preview && preview.total + preview.exposed > 0 && (

@@ -2,6 +2,7 @@ import { useState } from 'react';
 import { resumeAgent, suspendAgent } from '../../shared/api/agents.ts';
 import type { Preview } from '../../shared/api/purges.ts';
 import { liftQuarantine, startQuarantine } from '../../shared/api/quarantines.ts';
+import { JOBS } from '../../shared/job-labels.ts';
 import { plural } from '../../shared/text.ts';
 import { useJob } from '../app/use-job.tsx';
 import { useAction } from '../data/index.ts';
@@ -21,7 +22,7 @@ export function QuarantineDialog({
   const suspend = useAction(suspendAgent);
   const lift = useAction(liftQuarantine);
   const resume = useAction(resumeAgent);
-  const job = useJob('Starting a quarantine', quarantine.isPending);
+  const job = useJob(JOBS.quarantine, quarantine.isPending);
   const [suspects, setSuspects] = useState<readonly string[]>([]);
   const writers = preview.writers.filter(({ state }) => state === 'active');
 

@@ -7,6 +7,7 @@ import {
   runRetention,
   setRetention,
 } from '../../shared/api/retention.ts';
+import { JOBS } from '../../shared/job-labels.ts';
 import { plural } from '../../shared/text.ts';
 import { useJob } from '../app/use-job.tsx';
 import { useAction, useCan, useOperation, usePaged, useSpace } from '../data/index.ts';
@@ -85,7 +86,7 @@ export function RetentionPage() {
   const save = useAction(setRetention, { quiet: true });
   const restore = useAction(setRetention);
   const run = useAction(runRetention, { quiet: true });
-  const job = useJob('Applying retention', run.isPending);
+  const job = useJob(JOBS.applyRetention, run.isPending);
   const [canSave, canRun] = [useCan(setRetention), useCan(runRetention)];
   const due = preview.isPlaceholderData ? undefined : preview.data;
 
@@ -169,6 +170,7 @@ export function RetentionPage() {
             {draft && ' Others follow as they expire.'}
           </p>
           {job.progress}
+          {run.isPending && <p className="muted small">Cancelling stops it, and undoes nothing.</p>}
         </Confirm>
       )}
     </ForgetFrame>

@@ -2,11 +2,9 @@ import { useMutation } from '@tanstack/react-query';
 import type { PurgeResult } from '../../shared/api/certificates.ts';
 import type { InputOf } from '../../shared/api/operation.ts';
 import { purge } from '../../shared/api/purges.ts';
-import { isCancelled } from '../app/use-job.tsx';
-import { call, refresh } from '../data/index.ts';
+import { call, isCancelled, refresh, toastFailure } from '../data/index.ts';
 import { saveFile } from '../ledger/save-file.ts';
 import { useGo } from '../navigation/index.ts';
-import { toastError } from '../ui/index.ts';
 import { places } from './places.ts';
 
 export function saveCertificate({ id, certificate }: PurgeResult): void {
@@ -35,9 +33,8 @@ export function usePurging(): Purging {
         go(places.certificate(done.id), { replace: true });
         return 'done';
       } catch (error) {
-        if (isCancelled(error)) return 'cancelled';
-        toastError(error);
-        return 'refused';
+        toastFailure(error);
+        return isCancelled(error) ? 'cancelled' : 'refused';
       }
     },
   };

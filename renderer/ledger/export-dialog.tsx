@@ -2,6 +2,7 @@ import { useState } from 'react';
 import { type AuditFormat, exportAudit } from '../../shared/api/audit.ts';
 import { listReceipts } from '../../shared/api/ledger.ts';
 import { seqOf } from '../../shared/ids.ts';
+import { JOBS } from '../../shared/job-labels.ts';
 import { plural } from '../../shared/text.ts';
 import { useJob } from '../app/use-job.tsx';
 import { useAction, useOperation } from '../data/index.ts';
@@ -46,7 +47,7 @@ export function ExportDialog({ onClose }: { onClose: () => void }) {
   const [format, setFormat] = useState<AuditFormat>('bundle');
   const [content, setContent] = useState(false);
   const exporting = useAction(exportAudit, { quiet: true });
-  const job = useJob('Exporting receipts', exporting.isPending);
+  const job = useJob(JOBS.exportReceipts, exporting.isPending);
 
   async function submit() {
     const file = await exporting.run({ filter, format, content });

@@ -3,6 +3,7 @@ import { useState } from 'react';
 import { FileTrigger } from 'react-aria-components';
 import * as api from '../../shared/api/procedures.ts';
 import { Arguments } from '../../shared/api/tools.ts';
+import { JOBS } from '../../shared/job-labels.ts';
 import { PROCEDURE_TEMPLATE, readHeader } from '../../shared/procedure-header.ts';
 import { useJob } from '../app/use-job.tsx';
 import { useAction, useSpace } from '../data/index.ts';
@@ -57,7 +58,7 @@ export function RunDialog({ procedure, onClose }: { procedure: api.ProcedureView
   const [, setParams] = useRouteParams();
   const space = useSpace().id;
   const run = useAction(api.runProcedure, { quiet: true });
-  const job = useJob('Running a procedure', run.isPending);
+  const job = useJob(JOBS.runProcedure, run.isPending);
   const args = parseArguments(text);
   async function submit() {
     const reply = await run.run({ space, procedure: procedure.id, arguments: args });

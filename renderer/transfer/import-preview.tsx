@@ -1,8 +1,9 @@
 import { useState } from 'react';
-import { cancelJob } from '../../shared/api/status.ts';
 import type { DateOrder, ImportReport } from '../../shared/api/transfer.ts';
+import { JOBS } from '../../shared/job-labels.ts';
 import { plural } from '../../shared/text.ts';
-import { useAction, useOnPurge, useSpace, useStatus } from '../data/index.ts';
+import { useJob } from '../app/use-job.tsx';
+import { useOnPurge, useSpace } from '../data/index.ts';
 import { Button, Callout, ErrorState, Progress, Screen, Select, toast, UserLine } from '../ui/index.ts';
 import { type Chosen, chosen } from './chosen.ts';
 import { Report } from './report.tsx';
@@ -78,11 +79,11 @@ function Questions({
 
 export function ImportPreview({ choice }: { choice: Chosen }) {
   const space = useSpace();
-  const job = useStatus()?.jobs?.find(({ label }) => /import/i.test(label));
   const [reading, setReading] = useState<Reading>({});
   const [result, setResult] = useState<ImportReport>();
   const { upload, preview, error, isImporting, run } = useImport(choice, reading);
-  const stop = useAction(cancelJob);
+  const importing = useJob(JOBS.import, isImporting);
+  const { job: survey } = useJob(JOBS.previewImport, upload.plan !== undefined && !preview && !error);
   useOnPurge(() => result && close());
   const report = result ?? preview;
 
@@ -96,10 +97,10 @@ export function ImportPreview({ choice }: { choice: Chosen }) {
   }
 
   function body() {
-    if (isImporting) return <Working label="Importing" done={job?.done} total={job?.total} />;
+    if (isImporting) return <div className={styles.working}>{importing.progress}</div>;
     if (error) return <ErrorState error={error} onRetry={upload.again} />;
     if (!upload.plan) return <Working label="Opening the files" done={upload.sent} total={upload.total} />;
-    if (!report) return <Working label="Reading" done={job?.done} total={job?.total} />;
+    if (!report) return <Working label="Reading" done={survey?.done} total={survey?.total} />;
     return (
       <Report
         key={JSON.stringify([reading, result !== undefined])}
@@ -136,10 +137,12 @@ export function ImportPreview({ choice }: { choice: Chosen }) {
   ) : (
     <>
       <span className="grow muted">
-        This space's agents are served the memories at once. You can undo this.
+        {isImporting
+          ? 'If you stop, what is imported by then stays, and can be undone under Past imports.'
+          : "This space's agents are served the memories at once. You can undo this."}
       </span>
       {isImporting ? (
-        <Button isDisabled={!job?.cancellable} onPress={() => job && stop.run({ id: job.id })}>
+        <Button isDisabled={!importing.canCancel} onPress={importing.cancel}>
           Stop
         </Button>
       ) : (

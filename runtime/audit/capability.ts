@@ -3,6 +3,7 @@ import { exportAudit, getVerifier, saveCheckpoint } from '../../shared/api/audit
 import type { ReceiptFilter } from '../../shared/api/ledger.ts';
 import type { ParsedOf } from '../../shared/api/operation.ts';
 import { isId } from '../../shared/ids.ts';
+import { JOBS } from '../../shared/job-labels.ts';
 import { invalid, Problem } from '../../shared/problem.ts';
 import { auditExported, checkpointSaved } from '../../shared/receipts/audit.ts';
 import type { Checkpoint } from '../../shared/receipts/proof.ts';
@@ -84,7 +85,7 @@ export default function auditCapability(core: Core): Capability {
   return {
     handlers: [
       handle(exportAudit, (input, caller) =>
-        jobs.run('Exporting receipts', (control) => exportReceipts(input, caller, control), caller.actor.id),
+        jobs.run(JOBS.exportReceipts, (control) => exportReceipts(input, caller, control), caller.actor.id),
       ),
 
       handle(saveCheckpoint, async (_, { write }) => {

@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { listBackups, makeBackup } from '../../shared/api/backups.ts';
 import { instant, paginate } from '../../shared/api/fields.ts';
+import { JOBS } from '../../shared/job-labels.ts';
 import { backupMade } from '../../shared/receipts/backups.ts';
 import { purgeCompleted } from '../../shared/receipts/purges.ts';
 import { isReceipt } from '../../shared/receipts/receipt.ts';
@@ -20,7 +21,7 @@ export default function backupCapability(core: Core): Capability {
   return {
     handlers: [
       handle(makeBackup, (input, caller) =>
-        core.jobs.run('Making a backup', (control) => writeBackup(core, caller, input, control)),
+        core.jobs.run(JOBS.backUp, (control) => writeBackup(core, caller, input, control)),
       ),
       handle(listBackups, async (paging) => {
         const page = paginate(backupsHolding(ledger.index).reverse(), paging, (entry) => entry);

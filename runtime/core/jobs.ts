@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Job } from '../../shared/api/status.ts';
+import type { JobLabel } from '../../shared/job-labels.ts';
 import { forbidden, Problem } from '../../shared/problem.ts';
 import type { Actor } from '../actors/actor.ts';
 import type { Signal } from './signal.ts';
@@ -38,10 +39,10 @@ export class Jobs {
   constructor(private readonly changes: Signal) {}
 
   /**
-   * `label` is in words of our own. A cancelled job's signal carries a `cancelled` problem. Give `startedBy` for
-   * work that an auditor can start.
+   * A cancelled job's signal carries a `cancelled` problem. Give `startedBy` for work that
+   * an auditor can start.
    */
-  async run<T>(label: string, work: (control: JobControl) => Promise<T>, startedBy?: string): Promise<T> {
+  async run<T>(label: JobLabel, work: (control: JobControl) => Promise<T>, startedBy?: string): Promise<T> {
     const job: Job = { id: randomUUID(), label, done: 0, cancellable: true };
     const running = { job, abort: new AbortController(), startedBy, shown: false };
     let hasNews = true;

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Consolidated, ConsolidationCause } from '../../shared/api/learning.ts';
+import { JOBS } from '../../shared/job-labels.ts';
 import { consolidationRan } from '../../shared/receipts/learning.ts';
 import { memoryArchived, memoryRestored } from '../../shared/receipts/memories.ts';
 import { pathSegments } from '../../shared/text.ts';
@@ -68,7 +69,7 @@ export class Consolidator {
   run(space: string, cause: ConsolidationCause, write: Write, signal?: AbortSignal): Promise<Consolidated> {
     const result = this.#last.then(() => {
       signal?.throwIfAborted();
-      return this.core.jobs.run('Consolidating episodes', (job) => this.#run(space, cause, write, job));
+      return this.core.jobs.run(JOBS.consolidate, (job) => this.#run(space, cause, write, job));
     });
     this.#last = result.catch(() => undefined);
     return result;

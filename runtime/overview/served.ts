@@ -1,6 +1,7 @@
 import { instant } from '../../shared/api/fields.ts';
 import type { OutputOf } from '../../shared/api/operation.ts';
 import type { getOverview, Period, Served } from '../../shared/api/overview.ts';
+import { JOBS } from '../../shared/job-labels.ts';
 import { callServed } from '../../shared/receipts/calls.ts';
 import { isReceipt } from '../../shared/receipts/receipt.ts';
 import { turnRecorded } from '../../shared/receipts/tasks.ts';
@@ -85,7 +86,7 @@ export class ServedTokens {
       from: tally.from,
       after: tally.through,
     });
-    await jobs.run('Counting calls', async ({ progress, signal }) => {
+    await jobs.run(JOBS.countCalls, async ({ progress, signal }) => {
       let done = 0;
       for await (const receipts of ledger.scan(seqs)) {
         signal.throwIfAborted();

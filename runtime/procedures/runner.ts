@@ -1,6 +1,7 @@
 import type { OutputOf, ParsedOf } from '../../shared/api/operation.ts';
 import type { runProcedure, Trace } from '../../shared/api/procedures.ts';
 import type { Arguments } from '../../shared/api/tools.ts';
+import { JOBS } from '../../shared/job-labels.ts';
 import { invalid, notFound, Problem, purged } from '../../shared/problem.ts';
 import { sortOf } from '../../shared/procedure-header.ts';
 import type { MemoryContent } from '../../shared/receipts/memories.ts';
@@ -149,7 +150,7 @@ export class Runner {
       this.#sandbox.run(actor.id, job, input.timeoutSeconds, steps.call, cancel);
     const ending = await (isAgent(actor)
       ? run()
-      : this.core.jobs.run('Running a procedure', ({ signal }) => run(signal)));
+      : this.core.jobs.run(JOBS.runProcedure, ({ signal }) => run(signal)));
     const ms = Math.round(performance.now() - started);
     const thrown = 'failure' in ending ? ending.failure : undefined;
     const failure = thrown?.cause === 'threw' ? (steps.refused ?? thrown) : thrown;

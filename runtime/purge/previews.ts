@@ -1,5 +1,6 @@
 import { instant, type Page } from '../../shared/api/fields.ts';
 import type { PlanGroup, PlanItem, Preview } from '../../shared/api/purges.ts';
+import { JOBS } from '../../shared/job-labels.ts';
 import { type Actor, isAgent } from '../actors/actor.ts';
 import { Actors } from '../actors/actors.ts';
 import type { Core } from '../core/core.ts';
@@ -68,7 +69,7 @@ export class Previews {
 
   /** Makes a plan of an evaluation, as one job, and previews it. */
   make(actor: Actor, paging: Paging, evaluate: (pace: Pace) => Promise<Evaluation>): Promise<Preview> {
-    return this.core.jobs.run('Previewing a purge', async (job) => {
+    return this.core.jobs.run(JOBS.previewPurge, async (job) => {
       const pace = new Pace(job);
       const evaluation = await evaluate(pace);
       job.step('Finding who was served');

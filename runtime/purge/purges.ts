@@ -1,6 +1,7 @@
 import type { PurgeResult } from '../../shared/api/certificates.ts';
 import type { Scope } from '../../shared/api/purge-scope.ts';
 import { Choices } from '../../shared/api/purges.ts';
+import { JOBS } from '../../shared/job-labels.ts';
 import { fingerprintsKept } from '../../shared/receipts/fingerprints.ts';
 import { type Actor, requireActive } from '../actors/actor.ts';
 import { Actors } from '../actors/actors.ts';
@@ -51,7 +52,7 @@ export class Purges {
 
   /** Destroys exactly what the plan previewed, or nothing. */
   run(caller: Caller, id: string, order: Order): Promise<PurgeResult> {
-    return this.core.jobs.run('Purging', async (job) => {
+    return this.core.jobs.run(JOBS.purge, async (job) => {
       const plan = this.#plans.require(id);
       const purge = await this.#carryOut(caller, plan, order, new Pace(job), plan);
       this.#plans.end(id, `it was already carried out, as ${purge}.`);
@@ -61,7 +62,7 @@ export class Purges {
 
   /** Destroys whatever the scope takes when its turn in the queue comes. */
   runUnseen(caller: Caller, scope: Scope, reason: string): Promise<PurgeResult> {
-    return this.core.jobs.run('Purging', async (job) => {
+    return this.core.jobs.run(JOBS.purge, async (job) => {
       const pace = new Pace(job);
       const recent = await this.#plans.evaluate(scope, Choices.parse({}), pace);
       const purge = await this.#carryOut(caller, recent, { reason, fingerprint: false }, pace);

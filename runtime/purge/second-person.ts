@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { instant } from '../../shared/api/fields.ts';
 import type { PurgeRequest } from '../../shared/api/purges.ts';
+import { JOBS } from '../../shared/job-labels.ts';
 import { notFound, Problem } from '../../shared/problem.ts';
 import { purgeDeclined, purgeRequested } from '../../shared/receipts/purges.ts';
 import type { Actor } from '../actors/actor.ts';
@@ -52,7 +53,7 @@ export class SecondPerson {
 
   /** Returns the request's receipt. */
   ask({ actor, answer }: Caller, id: string, order: Order): Promise<{ receipt: number }> {
-    return this.core.jobs.run('Asking for a purge', async (job) => {
+    return this.core.jobs.run(JOBS.requestPurge, async (job) => {
       const pace = new Pace(job);
       const plan = this.#plans.require(id);
       const reason = await new SafeReason(this.core, order.reason).for(plan, pace);

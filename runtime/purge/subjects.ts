@@ -1,5 +1,6 @@
 import { instant } from '../../shared/api/fields.ts';
 import { Choices, type SubjectExport } from '../../shared/api/purges.ts';
+import { JOBS } from '../../shared/job-labels.ts';
 import { subjectExported } from '../../shared/receipts/purges.ts';
 import { Actors } from '../actors/actors.ts';
 import type { Core } from '../core/core.ts';
@@ -28,9 +29,7 @@ export class SubjectExports {
   }
 
   make(write: Write, scope: { subject: string; space?: string }): Promise<SubjectExport> {
-    return this.core.jobs.run("Exporting a subject's memories", (job) =>
-      this.#make(write, scope, new Pace(job)),
-    );
+    return this.core.jobs.run(JOBS.exportSubject, (job) => this.#make(write, scope, new Pace(job)));
   }
 
   async #make(write: Write, scope: { subject: string; space?: string }, pace: Pace): Promise<SubjectExport> {

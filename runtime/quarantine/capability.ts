@@ -1,6 +1,7 @@
 import { instant, paginate } from '../../shared/api/fields.ts';
 import { liftQuarantine, listQuarantines, startQuarantine } from '../../shared/api/quarantines.ts';
 import { idOf, seqOf } from '../../shared/ids.ts';
+import { JOBS } from '../../shared/job-labels.ts';
 import { notFound, Problem } from '../../shared/problem.ts';
 import { quarantineLifted, quarantineStarted } from '../../shared/receipts/quarantine.ts';
 import { isReceipt } from '../../shared/receipts/receipt.ts';
@@ -47,7 +48,7 @@ export default function quarantineCapability(core: Core): Capability {
   return {
     handlers: [
       handle(startQuarantine, ({ plan, reason }, { answer }) =>
-        core.jobs.run('Starting a quarantine', (job) => start(answer, plan, reason, new Pace(job))),
+        core.jobs.run(JOBS.quarantine, (job) => start(answer, plan, reason, new Pace(job))),
       ),
       handle(listQuarantines, async (paging) => {
         const ids = [...quarantines.open.keys()].filter((id) => remaining(id) > 0).reverse();

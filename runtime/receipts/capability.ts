@@ -8,6 +8,7 @@ import {
 } from '../../shared/api/ledger.ts';
 import type { RuntimeStatus } from '../../shared/api/status.ts';
 import { isIncluded } from '../../shared/audit/proofs.ts';
+import { JOBS } from '../../shared/job-labels.ts';
 import { notFound } from '../../shared/problem.ts';
 import type { Core } from '../core/core.ts';
 import { type Capability, handle } from '../core/handler.ts';
@@ -62,7 +63,7 @@ export default function receiptsCapability(core: Core): Capability {
       })),
 
       handle(verifyLedger, async (_, { actor }) => {
-        const result = await jobs.run('Verifying the ledger', (control) => ledger.verify(control), actor.id);
+        const result = await jobs.run(JOBS.verifyLedger, (control) => ledger.verify(control), actor.id);
         verified = { ok: result.ok, size: result.size, at: instant(core.now()) };
         if (result.fault)
           notices.post({ code: 'ledger-fault', level: 'error', message: result.fault.detail });

@@ -1,4 +1,5 @@
 import { type RetentionRule, RetentionRules, type RetentionRun } from '../../shared/api/retention.ts';
+import { JOBS } from '../../shared/job-labels.ts';
 import { memoryArchived } from '../../shared/receipts/memories.ts';
 import type { Core } from '../core/core.ts';
 import type { JobControl } from '../core/jobs.ts';
@@ -40,7 +41,7 @@ export class Retention {
   }
 
   apply(space: string, origin: Origin): Promise<RetentionRun> {
-    return this.#core.jobs.run('Applying retention', (job) => this.#inBatches(space, origin, job));
+    return this.#core.jobs.run(JOBS.applyRetention, (job) => this.#inBatches(space, origin, job));
   }
 
   async #inBatches(space: string, origin: Origin, job: JobControl): Promise<RetentionRun> {
@@ -61,6 +62,7 @@ export class Retention {
         const verdicts = await this.#expiry.judge(batch, this.rules(space), pace);
         const erases = await this.#selector.keysOf(verdicts.purge, pace);
         await reach.follow(verdicts.purge, pace);
+        job.signal.throwIfAborted();
         this.#expire(tx, space, { ...verdicts, erases, reach }, run);
       });
     }

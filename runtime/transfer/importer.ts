@@ -1,5 +1,6 @@
 import type { ParsedOf } from '../../shared/api/operation.ts';
 import type { previewImport } from '../../shared/api/transfer.ts';
+import { JOBS, type JobLabel } from '../../shared/job-labels.ts';
 import { importAdded, importFinished, importStarted } from '../../shared/receipts/transfer.ts';
 import { excerpt, plural } from '../../shared/text.ts';
 import type { Actor } from '../actors/actor.ts';
@@ -52,7 +53,7 @@ export class Importer {
   }
 
   preview(actor: Actor, request: ImportRequest): Promise<Report> {
-    return this.#survey('Reading an import', actor, request);
+    return this.#survey(JOBS.previewImport, actor, request);
   }
 
   /** What it wrote before a failure or a cancellation stays, and can be undone or completed. */
@@ -65,7 +66,7 @@ export class Importer {
       try {
         const store: Store = ({ file }, entries) =>
           this.#store(run, request.files[file]?.name ?? '', entries);
-        const report = await this.#survey('Importing', actor, request, store);
+        const report = await this.#survey(JOBS.import, actor, request, store);
         if (run.started) await write((tx) => this.#finish(tx, run));
         return { id: run.started?.id, report };
       } catch (error) {
@@ -84,7 +85,7 @@ export class Importer {
   }
 
   #survey(
-    label: string,
+    label: JobLabel,
     actor: Actor,
     { files, space: ref, dates, encoding }: ImportRequest,
     store?: Store,
@@ -100,7 +101,11 @@ export class Importer {
       const { readBatches } = await import('./batches.ts');
       const batches =
         total < SMALL_BYTES ? readBatches(files, options) : readInWorker(files, options, signal);
-      await survey(batches, holdings, report, { store, progress: (done) => progress(done, total) });
+      const onProgress = (done: number) => {
+        signal.throwIfAborted();
+        progress(done, total);
+      };
+      await survey(batches, holdings, report, { store, progress: onProgress });
       return report;
     });
   }
