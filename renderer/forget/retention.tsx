@@ -1,8 +1,8 @@
 import { useState } from 'react';
 import {
+  Fate,
   getRetention,
   previewRetention,
-  type RetentionPreview,
   type RetentionRule,
   runRetention,
   setRetention,
@@ -11,66 +11,22 @@ import { JOBS } from '../../shared/job-labels.ts';
 import { plural } from '../../shared/text.ts';
 import { useJob } from '../app/use-job.tsx';
 import { useAction, useCan, useOperation, usePaged, useSpace } from '../data/index.ts';
-import { Link, links } from '../navigation/index.ts';
+import { useRouteParams } from '../navigation/index.ts';
 import {
   Button,
   Callout,
   Confirm,
-  formatNumber,
   QueryState,
   Scroll,
   Section,
-  Stat,
-  Stats,
-  Tag,
   Toolbar,
   toast,
   UserLine,
 } from '../ui/index.ts';
 import styles from './forget.module.css';
 import { ForgetFrame } from './frame.tsx';
-import { ItemRow } from './item-row.tsx';
-import { places } from './places.ts';
+import { Due } from './retention-due.tsx';
 import { RetentionRulesTable } from './retention-rules.tsx';
-
-function Due({ due, onMore }: { due: RetentionPreview; onMore?: () => void }) {
-  const { pinned, held, quarantined } = due.spared;
-  const home = useSpace().id;
-  return (
-    <div className="stack">
-      <Stats>
-        <Stat value={due.purge} label="to purge" />
-        <Stat value={due.archive} label="to archive" />
-        <Stat value={pinned + held + quarantined} label="spared" />
-      </Stats>
-      {pinned + held + quarantined > 0 && (
-        <p className="muted small">
-          Old enough, but spared:{' '}
-          <Link to={links.memories({ pinned: 1 })}>{formatNumber(pinned)} pinned</Link>,{' '}
-          <Link to={places.view('holds')}>{formatNumber(held)} under a legal hold</Link>,{' '}
-          <Link to={places.view('quarantines')}>{formatNumber(quarantined)} quarantined</Link>.
-        </p>
-      )}
-      {due.total === 0 ? (
-        <p className="muted">Under these rules, nothing is due now.</p>
-      ) : (
-        <div className={styles.groups}>
-          <ul aria-label="Due now">
-            {due.items.map((item) => (
-              <ItemRow
-                key={item.id}
-                item={item}
-                home={home}
-                mark={<Tag tone={item.fate === 'purge' ? 'danger' : 'warning'}>{item.fate}</Tag>}
-              />
-            ))}
-          </ul>
-        </div>
-      )}
-      {onMore && <Button onPress={onMore}>More</Button>}
-    </div>
-  );
-}
 
 const isOutOfOrder = ({ archiveAfterDays = 0, purgeAfterDays }: RetentionRule) =>
   purgeAfterDays !== undefined && purgeAfterDays <= archiveAfterDays;
@@ -82,7 +38,9 @@ export function RetentionPage() {
   const [isConfirming, setConfirming] = useState(false);
   const rules = draft ?? saved.data?.rules;
   const wrong = rules?.find(isOutOfOrder);
-  const preview = usePaged(previewRetention, rules && !wrong ? { id, rules, limit: 25 } : undefined);
+  const [params, setParams] = useRouteParams();
+  const fate = Fate.safeParse(params.fate).data;
+  const preview = usePaged(previewRetention, rules && !wrong ? { id, rules, fate, limit: 25 } : undefined);
   const save = useAction(setRetention, { quiet: true });
   const restore = useAction(setRetention);
   const run = useAction(runRetention, { quiet: true });
@@ -115,7 +73,7 @@ export function RetentionPage() {
       {draft && <Button onPress={() => setDraft(undefined)}>Discard changes</Button>}
       <Button
         variant="primary"
-        isDisabled={!due || (!draft && due.total === 0)}
+        isDisabled={!due || (!draft && due.purge + due.archive === 0)}
         onPress={() => setConfirming(true)}
       >
         {draft ? 'Save rules…' : 'Apply now…'}
@@ -147,7 +105,14 @@ export function RetentionPage() {
                   </Callout>
                 ) : (
                   <QueryState query={preview}>
-                    {(page) => <Due due={page} onMore={preview.hasMore ? preview.loadMore : undefined} />}
+                    {(page) => (
+                      <Due
+                        due={page}
+                        fate={fate}
+                        onFate={(next) => setParams({ fate: next })}
+                        onMore={preview.hasMore ? preview.loadMore : undefined}
+                      />
+                    )}
                   </QueryState>
                 )}
               </Section>

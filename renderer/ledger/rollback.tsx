@@ -6,6 +6,7 @@ import {
   type RollbackStep,
   rollBack,
 } from '../../shared/api/history.ts';
+import { undoDecisions } from '../../shared/api/review.ts';
 import { plural } from '../../shared/text.ts';
 import { useAction, useCan, usePaged } from '../data/index.ts';
 import {
@@ -57,12 +58,16 @@ function RollbackDialog({ scope: asked, onClose }: { scope: RollbackScope; onClo
   // Not live: the person confirms the steps that they read, and the runtime refuses if those have changed.
   const preview = usePaged(previewRollback, { scope }, { live: false, keepPrevious: false });
   const action = useAction(rollBack, { quiet: true });
+  const takeBack = useAction(undoDecisions);
   const count = preview.data?.count ?? 0;
 
   async function submit() {
     const done = await action.run({ scope, plan: preview.data?.plan, reason: reason.trim() || undefined });
     if (!done) return void preview.refetch();
-    toast(`Rolled back: ${plural(done.count, 'change')}`);
+    const { undo: receipts } = done;
+    toast(`Rolled back: ${plural(done.count, 'change')}.`, {
+      undo: receipts && (() => takeBack.run({ receipts })),
+    });
     onClose();
   }
 
@@ -100,6 +105,13 @@ function RollbackDialog({ scope: asked, onClose }: { scope: RollbackScope; onClo
           )}
         </QueryState>
       </div>
+      {count > 0 && (
+        <p className="muted">
+          {preview.data?.undoable
+            ? 'You can undo it from the message that follows.'
+            : "It can't be undone in one step. Every version stays in its memory's history, from where you can bring it back."}
+        </p>
+      )}
       <TextField label="Reason (optional)" value={reason} onChange={setReason} />
     </Confirm>
   );

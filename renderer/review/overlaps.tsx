@@ -42,8 +42,7 @@ function Choices({ pair: { older, newer }, onSettled }: { pair: OverlapView; onS
     if (!settled) return;
     onSettled();
     const undo = () => call(undoDecisions, { receipts: [settled.receipt] }).then(refresh);
-    if (which === 'both') toast('Kept both.');
-    else toast(`Kept the ${which}, and archived the other.`, { undo });
+    toast(which === 'both' ? 'Kept both.' : `Kept the ${which}, and archived the other.`, { undo });
   }
   return (
     <Toolbar>

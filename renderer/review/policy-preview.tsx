@@ -1,8 +1,8 @@
-import { type ChangedWrite, previewPolicy } from '../../shared/api/policy.ts';
+import { previewPolicy, type TriedWrite } from '../../shared/api/policy.ts';
 import { Outcome, type Policy } from '../../shared/policy.ts';
 import { plural } from '../../shared/text.ts';
 import { usePaged } from '../data/index.ts';
-import { Link, links } from '../navigation/index.ts';
+import { Link, links, useRouteParams } from '../navigation/index.ts';
 import {
   Button,
   type Column,
@@ -27,7 +27,7 @@ const OUTCOMES: Record<Outcome, { word: string; tone: Tone }> = {
 
 const outcomeTag = (outcome: Outcome) => <Tag tone={OUTCOMES[outcome].tone}>{OUTCOMES[outcome].word}</Tag>;
 
-const COLUMNS: Column<ChangedWrite>[] = [
+const COLUMNS: Column<TriedWrite>[] = [
   {
     title: 'Write',
     cell: ({ id, text }) => (
@@ -42,7 +42,10 @@ const COLUMNS: Column<ChangedWrite>[] = [
 ];
 
 export function PolicyPreview({ policy }: { policy: Policy }) {
-  const preview = usePaged(previewPolicy, { ...policy, limit: PAGE });
+  const [params, setParams] = useRouteParams();
+  const shown = Outcome.safeParse(params.outcome).data;
+  const preview = usePaged(previewPolicy, { ...policy, outcome: shown, limit: PAGE });
+  const fate = shown ? `been ${OUTCOMES[shown].word}` : 'gone otherwise';
   return (
     <QueryState query={preview}>
       {({ writes, total, before, after, items }) => (
@@ -52,6 +55,8 @@ export function PolicyPreview({ policy }: { policy: Policy }) {
               <Stat
                 key={outcome}
                 value={after[outcome]}
+                isPressed={outcome === shown}
+                onPress={() => setParams({ outcome: outcome === shown ? undefined : outcome })}
                 label={
                   OUTCOMES[outcome].word +
                   (after[outcome] === before[outcome] ? '' : `, against ${formatNumber(before[outcome])}`)
@@ -59,11 +64,13 @@ export function PolicyPreview({ policy }: { policy: Policy }) {
               />
             ))}
           </Stats>
-          <p role="status">{total === 0 ? 'None' : formatNumber(total)} would have gone otherwise.</p>
+          <p role="status">
+            {total === 0 ? 'None' : formatNumber(total)} would have {fate}.
+          </p>
           {total > 0 && (
             <div className={styles.changed}>
               <Table
-                label="Writes that would have gone otherwise"
+                label={`Writes that would have ${fate}`}
                 items={items}
                 keyOf={({ id, version }) => `${id} ${version}`}
                 columns={COLUMNS}

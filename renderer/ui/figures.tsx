@@ -15,9 +15,11 @@ interface StatProps {
   /** Where the figure leads, or what pressing it does. */
   to?: Place;
   onPress?: () => void;
+  /** For a figure that filters the list under it. */
+  isPressed?: boolean;
 }
 
-export function Stat({ value, label, tone, to, onPress }: StatProps) {
+export function Stat({ value, label, tone, to, onPress, isPressed }: StatProps) {
   const content = (
     <>
       <span className="stat-value" data-tone={tone}>
@@ -28,7 +30,7 @@ export function Stat({ value, label, tone, to, onPress }: StatProps) {
   );
   if (onPress) {
     return (
-      <button type="button" className="card stat" onClick={onPress}>
+      <button type="button" className="card stat" aria-pressed={isPressed} onClick={onPress}>
         {content}
       </button>
     );

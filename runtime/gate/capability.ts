@@ -56,9 +56,11 @@ export default function gateCapability(core: Core): Capability {
           before: rulingOn(filed.version),
           after: applyPolicy(policy, factsOf(filed)),
         }));
-        const changed = writes.filter(({ before, after }) => before.outcome !== after.outcome);
+        const listed = writes.filter(({ before, after }) =>
+          input.outcome ? after.outcome === input.outcome : after.outcome !== before.outcome,
+        );
         return {
-          ...paginate(changed, input, ({ memory, version, before, after }) => ({
+          ...paginate(listed, input, ({ memory, version, before, after }) => ({
             id: memory.id,
             version: version.version,
             kind: memory.kind,

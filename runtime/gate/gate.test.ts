@@ -250,6 +250,8 @@ test('rules decide in order, each receipt names its rule, and a preview changes 
     [earlier[1].id, 'hold', 'accept'],
     [earlier[0].id, 'hold', 'refuse'],
   ]);
+  const refused = await owner.post('/policy/preview', { preset: 'balanced', rules, outcome: 'refuse' });
+  expect([refused.total, refused.items[0].id]).toEqual([preview.after.refuse, earlier[0].id]);
   expect((await owner.get('/policy')).rules).toEqual([]);
 
   const ids = (await owner.put('/policy', { preset: 'balanced', rules })).rules.map(({ id }) => id);

@@ -1,5 +1,5 @@
 import type { OverlapKind } from '../../shared/api/review.ts';
-import { overlapKept } from '../../shared/receipts/memories.ts';
+import { overlapKept, overlapReopened } from '../../shared/receipts/memories.ts';
 import type { Core } from '../core/core.ts';
 import type { Transaction } from '../ledger/contract.ts';
 import { type Filed, type Memory, shown, type Version } from '../memories/memory.ts';
@@ -35,22 +35,25 @@ const seqOf = (memory: Memory) => shown(memory).seq;
 export class Overlaps {
   readonly #served: ServedTexts;
   readonly #near: NearMeaning;
-  readonly #kept = new Set<string>();
+  /** The pairs that are to stay, by the receipt that says so. */
+  readonly #kept = new Map<number, string>();
   /** How a version compared with others, by their receipts. Screens ask again at each change. */
   readonly #compared = new WeakMap<Version, Map<number, Likeness | undefined>>();
 
   constructor(core: Core) {
     this.#served = core.use(ServedTexts);
     this.#near = core.use(NearMeaning);
-    core.ledger.on(overlapKept, ({ header }) => this.#kept.add(pairKey(...header.data.receipts)));
+    core.ledger.on(overlapKept, ({ header }) => this.#kept.set(header.seq, pairKey(...header.data.receipts)));
+    core.ledger.on(overlapReopened, ({ header }) => this.#kept.delete(header.data.undoes));
   }
 
   /** Pairs that no person has chosen to keep, newest first. Without a space, those of every space. */
   list(space?: string): Overlap[] {
     const found = new Map<string, Overlap>();
+    const kept = new Set(this.#kept.values());
     const consider = (one: Memory, other: Memory, compare: () => Likeness | undefined) => {
       const key = pairKey(seqOf(one), seqOf(other));
-      if ((space ?? one.space) !== one.space || this.#kept.has(key) || found.has(key)) return;
+      if ((space ?? one.space) !== one.space || kept.has(key) || found.has(key)) return;
       const alike = compare();
       const [older, newer] = seqOf(one) < seqOf(other) ? [one, other] : [other, one];
       if (alike) found.set(key, { kind: alike.kind, label: alike.label, older, newer });
@@ -83,6 +86,11 @@ export class Overlaps {
   /** `receipts` wrote the two versions. Returns the new receipt's number. */
   keepBoth(tx: Transaction, { id, space }: Memory, receipts: [number, number]): number {
     return tx.append(overlapKept, { target: id, space, trigger: 'manual', data: { receipts } }).seq;
+  }
+
+  /** Whether receipt `seq` kept both of a pair, and still stands. */
+  isKeptBy(seq: number): boolean {
+    return this.#kept.has(seq);
   }
 
   #compare(one: Memory, other: Memory): Likeness | undefined {

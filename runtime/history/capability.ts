@@ -14,7 +14,7 @@ import { withMaskedReason } from '../gate/secrets.ts';
 import { Spaces } from '../spaces/spaces.ts';
 import { differences, idsThatDiffer, Past } from './past.ts';
 import type { Step } from './rollback-plan.ts';
-import { planName, Rollbacks } from './rollbacks.ts';
+import { isUndoable, planName, Rollbacks } from './rollbacks.ts';
 
 const changes = (steps: readonly Step[]) => steps.filter(({ action }) => action !== 'keep').length;
 
@@ -51,7 +51,12 @@ export default function historyCapability(core: Core): Capability {
 
       handle(previewRollback, (input, { actor }) => {
         const steps = rollbacks.plan(actor, input.scope);
-        return { ...paginate(steps, input, stepView), plan: planName(steps), count: changes(steps) };
+        return {
+          ...paginate(steps, input, stepView),
+          plan: planName(steps),
+          count: changes(steps),
+          undoable: isUndoable(steps),
+        };
       }),
 
       handle(rollBack, (input, { actor, answer }) =>
@@ -66,8 +71,8 @@ export default function historyCapability(core: Core): Capability {
               { field: 'plan' },
             );
           }
-          await rollbacks.carryOut(tx, actor, steps, reason);
-          return { count: changes(steps) };
+          const decisions = await rollbacks.carryOut(tx, actor, steps, reason);
+          return { count: changes(steps), undo: isUndoable(steps) ? decisions : undefined };
         }),
       ),
     ],

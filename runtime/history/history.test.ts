@@ -116,6 +116,26 @@ test("a session's writes are undone, and what others did since stays", async () 
   expect((await owner.post('/rollbacks/preview', { scope })).count).toBe(0);
 });
 
+test('a rollback that only rejects and archives is taken back exactly, or not at all', async () => {
+  const agent = await app.agent();
+  const write = (text, kind) => agent.post('/memories', { space: agent.space, text, kind });
+  const [fact, rule] = [await write('Glaze dries overnight.', 'fact'), await write('Skip lunch.', 'rule')];
+  const read = () => Promise.all([fact, rule].map(({ id }) => owner.get(`/memories/${id}`)));
+  const scope = { agent: agent.id };
+  expect(await owner.post('/rollbacks/preview', { scope })).toMatchObject({ count: 2, undoable: true });
+
+  await owner.post('/review/undo', { receipts: (await owner.post('/rollbacks', { scope })).undo });
+  expect(await read()).toMatchObject([{ status: 'active' }, { status: 'pending' }]);
+  // Nobody has vouched for it, so its author's edit needs no review.
+  const edit = await agent.patch(`/memories/${fact.id}`, { version: 1, text: 'Glaze dries slowly.' });
+  expect(edit.status).toBe('active');
+
+  const { undo: receipts } = await owner.post('/rollbacks', { scope });
+  await owner.post(`/memories/${fact.id}/restore`, { version: 2 });
+  await expect(owner.post('/review/undo', { receipts })).rejects.toMatchObject({ code: 'cannot-undo' });
+  expect(await read()).toMatchObject([{ status: 'active' }, { status: 'rejected' }]);
+});
+
 test("an agent's writes are undone from a time on, and its approved request to archive too", async () => {
   const agent = await app.agent();
   const { space } = agent;

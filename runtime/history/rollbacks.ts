@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { RollbackScope } from '../../shared/api/history.ts';
+import { limits } from '../../shared/limits.ts';
 import { invalid, notFound } from '../../shared/problem.ts';
 import {
   memoryArchived,
@@ -29,6 +30,16 @@ export const planName = (steps: readonly Step[]): string =>
         .join(' '),
     )
     .digest('hex');
+
+/**
+ * A rejection and an archiving can be taken back exactly. To take back a revert, a person would write the
+ * doubted text anew and so vouch for it, and a restoring has vouched for its memory already.
+ */
+export function isUndoable(steps: readonly Step[]): boolean {
+  const changes = steps.filter(({ action }) => action !== 'keep');
+  const isExact = changes.every(({ action }) => action === 'reject' || action === 'archive');
+  return isExact && changes.length > 0 && changes.length <= limits.batchSize;
+}
 
 /** Undoes writes by adding receipts. Nothing is removed: for that there is a purge. */
 export class Rollbacks {
@@ -74,13 +85,15 @@ export class Rollbacks {
       .flatMap((one) => planForVersions(one, isUndone));
   }
 
+  /** Gives the receipts of its decisions. */
   async carryOut(
     tx: Transaction,
     person: Actor,
     steps: readonly Step[],
     reason: string | undefined,
-  ): Promise<void> {
+  ): Promise<number[]> {
     const trigger = 'rollback';
+    const decisions: number[] = [];
     for (const { memory, action, version } of steps) {
       const { id, space, kind } = memory;
       if (action === 'keep') continue;
@@ -91,14 +104,16 @@ export class Rollbacks {
       }
       if (action === 'restore' && memory.pinned) this.#budgets.admitPin(tx, space, version.tokens);
       const data = { version: version.version, vouched: action !== 'reject' || undefined };
-      tx.append(DECISIONS[action], {
+      const { seq } = tx.append(DECISIONS[action], {
         target: id,
         space,
         trigger,
         data,
         body: reason === undefined ? undefined : { reason },
       });
+      decisions.push(seq);
     }
+    return decisions;
   }
 
   #agent(ref: string): Actor {

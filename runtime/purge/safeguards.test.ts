@@ -120,6 +120,8 @@ describe('retention', () => {
 
     const due = await owner.post(`/spaces/${space}/retention/preview`, { rules });
     expect(due).toMatchObject({ archive: 2, purge: 0, spared: { pinned: 1, held: 1 } });
+    const spared = await owner.post(`/spaces/${space}/retention/preview`, { rules, fate: 'spare' });
+    expect(spared.items).toMatchObject([pinned, held].map((id) => ({ id, fate: 'spare' })));
     expect(await run(space)).toEqual({ archived: 0, purged: 0, purges: [] });
     await owner.put(`/spaces/${space}/retention`, { rules });
     expect(await run(space)).toMatchObject({ archived: 2, purged: 0 });

@@ -42,19 +42,20 @@ export default function retentionCapability(core: Core): Capability {
       handle(setRetention, ({ id, rules }, { actor, answer }) =>
         answer((tx) => ({ receipt: settings.set(tx, retentionSetting, rules, spaces.require(actor, id)) })),
       ),
-      handle(previewRetention, async ({ id, rules: draft, ...paging }, { actor }) => {
+      handle(previewRetention, async ({ id, rules: draft, fate, ...paging }, { actor }) => {
         const space = spaces.require(actor, id);
         const rules = draft ?? retention.rules(space);
         const pace = new Pace();
         const candidates = await expiry.candidates(space, rules, pace);
         const { archive, purge, pinned, held, quarantined } = await expiry.judge(candidates, rules, pace);
-        const page = await views.page(purge.concat(archive), paging);
+        const byFate = { purge, archive, spare: pinned.concat(held, quarantined) };
+        const page = await views.page(fate ? byFate[fate] : purge.concat(archive), paging);
         const first = Number(paging.cursor ?? 0);
         return {
           ...page,
           items: page.items.map(
             (item, position) =>
-              ({ ...item, fate: first + position < purge.length ? 'purge' : 'archive' }) as const,
+              ({ ...item, fate: fate ?? (first + position < purge.length ? 'purge' : 'archive') }) as const,
           ),
           archive: archive.length,
           purge: purge.length,

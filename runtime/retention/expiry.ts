@@ -15,8 +15,8 @@ import { Quarantines } from '../quarantine/quarantines.ts';
 const DAY = 24 * 60 * 60 * 1000;
 
 /** What becomes of an item that is old enough: the last three are the reasons for which it is spared. */
-export type Fate = 'archive' | 'purge' | 'pinned' | 'held' | 'quarantined';
-export type Verdicts = Record<Fate, Listed[]>;
+type Verdict = 'archive' | 'purge' | 'pinned' | 'held' | 'quarantined';
+export type Verdicts = Record<Verdict, Listed[]>;
 
 const KINDS: Partial<Record<ItemClass, RetainedKind>> = {
   turn: 'turn',
@@ -66,13 +66,13 @@ export class Expiry {
   async judge(candidates: readonly number[], rules: readonly RetentionRule[], pace: Pace): Promise<Verdicts> {
     const verdicts: Verdicts = { archive: [], purge: [], pinned: [], held: [], quarantined: [] };
     await pace.each(await this.#selector.listed(candidates, 'expired', pace), (item) => {
-      const fate = item.seqs.length > 0 ? this.#fate(item, rules) : undefined;
-      if (fate) verdicts[fate].push(item);
+      const verdict = item.seqs.length > 0 ? this.#verdict(item, rules) : undefined;
+      if (verdict) verdicts[verdict].push(item);
     });
     return verdicts;
   }
 
-  #fate(item: Listed, rules: readonly RetentionRule[]): Fate | undefined {
+  #verdict(item: Listed, rules: readonly RetentionRule[]): Verdict | undefined {
     const memory = this.#memories.get(item.id);
     const rule = rules.find(({ kind }) => kind === (memory?.kind ?? KINDS[item.class]));
     const age = this.#now() - this.#changedAt(item);

@@ -133,7 +133,7 @@ test('overlaps among active memories are listed until a person settles them', as
   ]);
 
   const dropped = await settle(ports, 'newer');
-  await settle(names, 'both');
+  const kept = await settle(names, 'both');
   expect(await Promise.all([...ports, ...names].map(statusOf))).toEqual([
     'archived',
     'active',
@@ -143,6 +143,9 @@ test('overlaps among active memories are listed until a person settles them', as
   expect(await overlaps()).toEqual([]);
   await undo(dropped);
   expect(await overlaps()).toHaveLength(1);
+  await undo(kept);
+  expect(await overlaps()).toHaveLength(2);
+  await expect(undo(kept)).rejects.toMatchObject({ code: 'cannot-undo' });
 });
 
 test('a restart brings back the queue, the decisions and the way to undo them', async () => {

@@ -1,7 +1,13 @@
 import { Problem } from '../../shared/problem.ts';
-import { memoryArchived, memoryRejected, memoryUndone } from '../../shared/receipts/memories.ts';
+import {
+  memoryArchived,
+  memoryRejected,
+  memoryUndone,
+  overlapReopened,
+} from '../../shared/receipts/memories.ts';
 import { Budgets } from '../budgets/budgets.ts';
 import type { Core } from '../core/core.ts';
+import { Overlaps } from '../gate/overlaps.ts';
 import type { ReceiptIndex, Transaction } from '../ledger/contract.ts';
 import { Memories } from '../memories/memories.ts';
 import { type Filed, isPersonId } from '../memories/memory.ts';
@@ -17,11 +23,13 @@ const FOLLOWERS = [memoryRejected.type, memoryArchived.type];
 export class Undo {
   readonly #memories: Memories;
   readonly #budgets: Budgets;
+  readonly #overlaps: Overlaps;
   readonly #index: ReceiptIndex;
 
   constructor(core: Core) {
     this.#memories = core.use(Memories);
     this.#budgets = core.use(Budgets);
+    this.#overlaps = core.use(Overlaps);
     this.#index = core.ledger.index;
   }
 
@@ -32,7 +40,11 @@ export class Undo {
   /** Each decision goes with those that followed from it. */
   apply(tx: Transaction, receipts: readonly number[]): void {
     const steps = new Map<number, Step>();
-    for (const seq of receipts) {
+    for (const seq of new Set(receipts)) {
+      if (this.#overlaps.isKeptBy(seq)) {
+        this.#reopen(tx, seq);
+        continue;
+      }
       const step = this.#step(seq);
       if (!step) throw tooLate(seq);
       for (const one of [step, ...this.#followers(seq)]) steps.set(one.seq, one);
@@ -43,6 +55,17 @@ export class Undo {
       const data = { version: version.version, undoes: seq };
       tx.append(memoryUndone, { target: memory.id, space: memory.space, trigger: 'manual', data });
     }
+  }
+
+  #reopen(tx: Transaction, undoes: number): void {
+    const memory = this.#memories.about(undoes);
+    if (!memory) throw tooLate(undoes);
+    tx.append(overlapReopened, {
+      target: memory.id,
+      space: memory.space,
+      trigger: 'manual',
+      data: { undoes },
+    });
   }
 
   /** A rejection can always be taken back; an approval or an archiving, until the memory changes again. */
@@ -64,7 +87,8 @@ export class Undo {
       const entry = this.#index.entry(seq);
       if (!entry || entry.at !== at || !FOLLOWERS.includes(entry.type)) return;
       const step = this.#step(seq);
-      if (step?.with === lead) yield step;
+      if (step && step.with !== lead) return;
+      if (step) yield step;
     }
   }
 

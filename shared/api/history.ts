@@ -75,7 +75,12 @@ export const previewRollback = operation({
   roles: access.people,
   effect: 'read',
   input: z.strictObject({ scope: RollbackScope, ...paging }),
-  output: page(RollbackStep).extend({ plan: z.string(), count: z.int() }),
+  output: page(RollbackStep).extend({
+    plan: z.string(),
+    count: z.int(),
+    /** Whether the rollback would give an `undo`. */
+    undoable: z.boolean(),
+  }),
 });
 
 export const rollBack = operation({
@@ -89,5 +94,9 @@ export const rollBack = operation({
     plan: z.string().max(64).optional(),
     reason: Reason.optional(),
   }),
-  output: z.object({ count: z.int() }),
+  output: z.object({
+    count: z.int(),
+    /** If it can be taken back as a whole: the receipts to send to `POST /review/undo`. */
+    undo: z.array(z.int()).optional(),
+  }),
 });

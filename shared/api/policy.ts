@@ -29,7 +29,7 @@ export const setPolicy = operation({
 const Tally = z.object({ accept: z.int(), hold: z.int(), refuse: z.int() });
 const Ruling = z.object({ outcome: Outcome, rule: z.string() });
 
-export const ChangedWrite = z.object({
+export const TriedWrite = z.object({
   id: z.string(),
   version: z.int(),
   kind: Kind,
@@ -38,7 +38,7 @@ export const ChangedWrite = z.object({
   before: Ruling,
   after: Ruling,
 });
-export type ChangedWrite = z.infer<typeof ChangedWrite>;
+export type TriedWrite = z.infer<typeof TriedWrite>;
 
 export const previewPolicy = operation({
   method: 'POST',
@@ -46,6 +46,10 @@ export const previewPolicy = operation({
   summary: 'Try a policy on the last 1,000 writes, and list those that it would have treated otherwise',
   roles: access.people,
   effect: 'read',
-  input: Policy.extend(paging),
-  output: page(ChangedWrite).extend({ writes: z.int(), before: Tally, after: Tally }),
+  input: Policy.extend({
+    /** Lists instead the writes that would have had this outcome, changed or not. */
+    outcome: Outcome.optional(),
+    ...paging,
+  }),
+  output: page(TriedWrite).extend({ writes: z.int(), before: Tally, after: Tally }),
 });

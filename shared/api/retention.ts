@@ -54,7 +54,11 @@ export const setRetention = operation({
   output: Recorded,
 });
 
-export const RetentionPreview = page(PlanItem.extend({ fate: z.enum(['archive', 'purge']) })).extend({
+/** What becomes of an item that is old enough. */
+export const Fate = z.enum(['purge', 'archive', 'spare']);
+export type Fate = z.infer<typeof Fate>;
+
+export const RetentionPreview = page(PlanItem.extend({ fate: Fate })).extend({
   archive: z.int(),
   purge: z.int(),
   /** Old enough, and left alone. */
@@ -68,7 +72,13 @@ export const previewRetention = operation({
   summary: "See what rules, by default the space's own, would archive and purge now",
   roles: access.people,
   effect: 'read',
-  input: z.strictObject({ id: Id, rules: RetentionRules.optional(), ...paging }),
+  input: z.strictObject({
+    id: Id,
+    rules: RetentionRules.optional(),
+    /** Lists only these items. Without it, all but the spared. */
+    fate: Fate.optional(),
+    ...paging,
+  }),
   output: RetentionPreview,
 });
 

@@ -194,7 +194,7 @@ export const listDecisions = operation({
 export const undoDecisions = operation({
   method: 'POST',
   path: '/review/undo',
-  summary: 'Take back decisions, by their receipts, so that the proposals wait again; all or none',
+  summary: 'Take back decisions on proposals and overlaps, by their receipts; all or none',
   roles: access.reviewers,
   effect: 'write',
   input: z.strictObject({ receipts: batchOf(z.int().min(1)) }),

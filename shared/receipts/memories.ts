@@ -82,6 +82,13 @@ export const overlapKept = receiptType({
   data: z.object({ receipts: z.tuple([z.int(), z.int()]) }),
 });
 
+/** Takes back the `overlap.kept` of receipt `undoes`, so that its pair is listed again. */
+export const overlapReopened = receiptType({
+  type: 'overlap.reopened',
+  did: 'undid keeping both of two memories',
+  data: z.object({ undoes: z.int() }),
+});
+
 /** Every type that `reduceMemory` must be given. */
 export const MEMORY_RECEIPTS: readonly ReceiptType[] = [
   memoryWritten,
