@@ -84,7 +84,7 @@ function SessionScreen({ session }: { session?: SessionView }) {
       detail={<SessionPicker session={session} name="Calls outside any session" />}
       actions={<Actions calls={calls} session={session} />}
     >
-      {rows.length > 0 && <CallsOverview calls={calls} />}
+      {rows.length > 0 && (call || !calls.isLoading) && <CallsOverview calls={calls} />}
       {session?.calls === 0 && <ReportedOverview session={session.id} />}
       <Panes id="context">
         {session && (
