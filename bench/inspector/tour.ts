@@ -1,5 +1,6 @@
 // One visit to the inspector. Each step names its input, and what the page must show for it to be done.
 
+import { textOf } from '../speed/corpus.ts';
 import { TURNS_A_CALL } from './fill.ts';
 
 const ROW = '.rows-item';
@@ -8,6 +9,8 @@ const rowsOf = (list) => `[aria-label="${list}"] ${ROW}`;
 const heading = (text) => ({ at: 'main h1', text });
 const everyRow = (list, text) => ({ at: rowsOf(list), text, all: true });
 const pane = (label, text) => ({ at: `main [aria-label="${label}"]`, text });
+/** Its number and next few words, which find that memory alone at either size. */
+const phraseOf = (n) => textOf(n).split(' ').slice(1, 6).join(' ');
 const caseIn = (text) => /Case \d+:/.exec(text)[0];
 
 /** What shows that each screen has opened, beside its title. */
@@ -78,7 +81,7 @@ async function memories(visit) {
   await visit.choose('Filter memories by kind', 'Kind', 'Episode', [everyRow('Memories', 'episode')]);
   await visit.choose(undefined, 'Kind', 'Any kind', [{ at: rowsOf('Memories'), text: 'fact' }]);
   const search = page.locator('main input[type=search]');
-  await visit.type('Filter memories by a rare word', search, '512:', [everyRow('Memories', '512:')]);
+  await visit.type('Filter memories by a phrase', search, phraseOf(512), [everyRow('Memories', 'Case 512:')]);
   await visit.type('Filter memories by a common word', search, 'invoice', [everyRow('Memories', 'invoice')]);
   await search.clear();
   await visit.choose('Filter memories by status', 'Status', 'Awaiting review', [
@@ -97,7 +100,9 @@ async function ledger(visit) {
 async function palette(visit) {
   await visit.page.keyboard.press('ControlOrMeta+k');
   const field = visit.page.locator('[role=dialog] [role=combobox]');
-  await visit.type('Search in the palette', field, 'case 768:', [{ at: '[role=option]', text: '768:' }]);
+  await visit.type('Search in the palette', field, phraseOf(768), [
+    { at: '[role=option]', text: 'Case 768:' },
+  ]);
 }
 
 export async function tour(visit, size) {
