@@ -29,13 +29,14 @@ type Amount = Exclude<keyof BudgetChoices, 'model'>;
 type Preset = keyof typeof PRESETS;
 
 const PRESET_NAMES = Object.keys(PRESETS) as Preset[];
-const FIELDS: readonly (readonly [Amount, string])[] = [
+type Field = readonly [Amount, string];
+const GENERAL: readonly Field[] = [
   ['budget', 'Budget of a call'],
   ['window', 'Window'],
   ['maxEpisodes', 'Most episodes'],
   ['maxRules', 'Most rules'],
-  ...Tier.options.map((tier) => [tier, `${capitalize(tier)} ceiling`] as const),
 ];
+const CEILINGS: readonly Field[] = Tier.options.map((tier) => [tier, `${capitalize(tier)} ceiling`]);
 const PINS_WARN_AT = 0.8;
 
 interface FormProps {
@@ -50,7 +51,7 @@ function Form({ id, forAgent, view }: FormProps & { view: BudgetView }) {
   const canEdit = useCan(setBudget);
   const choices = draft ?? view.chosen;
   const effective = { ...view.inherited, ...choices };
-  const fields = FIELDS.filter(([name]) => !forAgent || name !== 'pinned');
+  const ceilings = CEILINGS.filter(([name]) => !forAgent || name !== 'pinned');
   const preset = PRESET_NAMES.find((name) => PRESETS[name].window === effective.window);
   const reserved = reservedOf(effective);
 
@@ -79,21 +80,23 @@ function Form({ id, forAgent, view }: FormProps & { view: BudgetView }) {
           />
         </div>
       )}
-      <div className={styles.fields}>
-        {fields.map(([name, label]) => (
-          <NumberField
-            key={name}
-            label={label}
-            minValue={0}
-            step={1}
-            isWheelDisabled
-            isDisabled={!canEdit}
-            placeholder={formatNumber(view.inherited[name])}
-            value={choices[name] ?? Number.NaN}
-            onChange={(value) => change({ [name]: Number.isNaN(value) ? undefined : value })}
-          />
-        ))}
-      </div>
+      {Object.entries({ general: GENERAL, ceilings }).map(([group, fields]) => (
+        <div key={group} className={styles.fields}>
+          {fields.map(([name, label]) => (
+            <NumberField
+              key={name}
+              label={label}
+              minValue={0}
+              step={1}
+              isWheelDisabled
+              isDisabled={!canEdit}
+              placeholder={formatNumber(view.inherited[name])}
+              value={choices[name] ?? Number.NaN}
+              onChange={(value) => change({ [name]: Number.isNaN(value) ? undefined : value })}
+            />
+          ))}
+        </div>
+      ))}
       <p className="muted">
         An empty field takes {forAgent ? "its space's value" : 'the default'}.{' '}
         {reserved >= 0

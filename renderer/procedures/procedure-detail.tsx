@@ -84,12 +84,14 @@ function Detail({ procedure }: { procedure: ProcedureView }) {
           label={runs > 0 ? `of ${plural(runs, 'run')} succeeded` : 'no runs yet'}
           onPress={runs > 0 ? showRuns : undefined}
         />
-        <Stat value={first ?? '–'} label="tokens at first (estimate)" />
-        <Stat
-          value={replay ?? '–'}
-          label={`tokens a replay${first && replay ? ` (${formatPercent(replay / first)})` : ''}`}
-          onPress={runs > 0 ? showRuns : undefined}
-        />
+        {first !== undefined && <Stat value={first} label="tokens at first (estimate)" />}
+        {replay !== undefined && (
+          <Stat
+            value={replay}
+            label={`tokens a replay${first ? ` (${formatPercent(replay / first)})` : ''}`}
+            onPress={showRuns}
+          />
+        )}
       </Stats>
       <Section title="Code">
         <div className="card">
