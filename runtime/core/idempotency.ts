@@ -11,11 +11,15 @@ const KEEP_COUNT = 50_000;
 
 interface Answer {
   readonly request: string;
+  /** Absent after a restart. */
+  readonly actor?: string;
   readonly at: number;
   reply: Promise<unknown>;
   /** The receipt that keeps it, if one does. */
   seq?: number;
   settled?: boolean;
+  /** A purge came while it was under way. */
+  overtaken?: boolean;
 }
 
 /** Makes a write that is sent twice under one `Idempotency-Key` happen once. */
@@ -28,11 +32,13 @@ export class Idempotency {
     this.#ledger = ledger;
     this.#now = now;
     ledger.onErased((seqs) => {
-      // A reply with no receipt can't be traced to its items, and may quote a purged one.
-      const gone = [...this.#answers].filter(([, { seq, settled }]) =>
-        seq === undefined ? settled : seqs.has(seq),
-      );
-      for (const [key] of gone) this.#answers.delete(key);
+      // A purge holds the queue, so its change is the last. Its own reply is yet to be made.
+      const purger = ledger.index.entry(ledger.size)?.actor;
+      for (const [key, answer] of [...this.#answers]) {
+        // A reply with no receipt can't be traced to its items, and may quote a purged one.
+        if (answer.seq === undefined ? answer.settled : seqs.has(answer.seq)) this.#answers.delete(key);
+        else if (!answer.settled && answer.actor !== purger) answer.overtaken = true;
+      }
     });
   }
 
@@ -64,18 +70,21 @@ export class Idempotency {
       return reply;
     }
 
-    const answer: Answer = { request, at: this.#now(), reply: Promise.resolve() };
+    const answer: Answer = { request, actor: sent.actor, at: this.#now(), reply: Promise.resolve() };
     let staged: unknown;
     answer.reply = run((change) =>
       write(async (tx) => {
         const { result: reply, sources, space } = await watch(tx, change);
-        answer.seq = tx.append(requestAnswered, {
+        const { seq } = tx.append(requestAnswered, {
           space,
           sources,
           data: {},
           body: { key, request, reply },
-        }).seq;
-        staged = reply;
+        });
+        tx.onStaged(() => {
+          answer.seq = seq;
+          staged = reply;
+        });
         return reply;
       }),
     );
@@ -89,6 +98,7 @@ export class Idempotency {
       throw error;
     } finally {
       answer.settled = true;
+      if (answer.overtaken && answer.seq === undefined) this.#answers.delete(key);
     }
   }
 }
@@ -100,6 +110,7 @@ async function watch<T>(tx: Transaction, change: (tx: Transaction) => T | Promis
   const result = await change({
     origin: tx.origin,
     at: tx.at,
+    onStaged: (listener) => tx.onStaged(listener),
     append(type, draft) {
       const appended = tx.append(type, draft);
       if (appended.id) sources.add(appended.id);

@@ -1,9 +1,12 @@
 import { request } from 'node:http';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { sharedApp } from '../../e2e/support/in-process.ts';
 import { runCli } from '../../e2e/support/runtime.ts';
 import { limits } from '../../shared/limits.ts';
+import { Committer } from '../ledger/committer.ts';
+import { Journal } from '../ledger/journal.ts';
+import { KeySlots } from '../ledger/key-slots.ts';
 
 const app = await sharedApp();
 const agent = await app.agent('writer', ['default']);
@@ -195,4 +198,54 @@ test('a write under one Idempotency-Key happens once, also across a restart', as
   expect((await send('Glaze order 7 shipped.')).body).toEqual(first.body);
   expect((await send('Something else')).body.code).toBe('idempotency-key-reused');
   expect(await receipts()).toBe(before);
+});
+
+describe('a retry under its Idempotency-Key', () => {
+  afterEach(() => vi.restoreAllMocks());
+  const failure = () => {
+    throw Object.assign(new Error('EIO'), { code: 'EIO' });
+  };
+
+  test.each([
+    ['was refused for want of keys', KeySlots.prototype, 'prepare', 'Nothing was changed'],
+    ['was kept when the journal failed', Journal.prototype, 'write', 'may still land'],
+  ])('leaves one memory of a write that %s', async (_, part, method, consequence) => {
+    const { send, space } = await app.agent();
+    const write = () =>
+      send('POST', '/memories', { space, text: 'Kiln 2 is hot.' }, { 'idempotency-key': 'k' });
+    vi.spyOn(part, method).mockImplementationOnce(failure);
+    expect((await write()).body.detail).toContain(consequence);
+
+    await expect.poll(async () => (await write()).status).toBe(200);
+
+    const { items } = await app.owner.post('/memories/search', { space });
+    expect(items.map(({ id }) => id)).toEqual([(await write()).body.id]);
+  });
+
+  test('gives no text that was purged in the same commit, and the purge its certificate', async () => {
+    const { post, send, space } = await app.agent();
+    const path = '/memories/glaze';
+    await post('/memory-tool', { space, input: { command: 'create', path, file_text: 'Tenmoku 40' } });
+    const { plan } = await app.owner.post('/purges/preview', { scope: { space, text: 'Tenmoku' } });
+    const key = { 'idempotency-key': 'k' };
+    const view = () => send('POST', '/memory-tool', { space, input: { command: 'view', path } }, key);
+    const purge = () => app.owner.send('POST', '/purges', { plan, reason: 'A test' }, key);
+
+    // The journal is held at a first commit, so that the view and the purge share the next.
+    const staged = vi.spyOn(Committer.prototype, 'add');
+    const journal = vi.spyOn(Journal.prototype, 'write').mockImplementationOnce(async function (...commit) {
+      await vi.waitUntil(() => staged.mock.calls.length === 3, { timeout: 30_000, interval: 5 });
+      return journal.call(this, ...commit);
+    });
+    const replies = [];
+    for (const request of [() => post('/recall', { space, query: 'kiln' }), view, purge]) {
+      replies.push(request());
+      await expect.poll(() => staged.mock.calls.length, { interval: 5 }).toBe(replies.length);
+    }
+    const [, viewed, purged] = await Promise.all(replies);
+
+    expect(JSON.stringify(viewed.body)).toContain('Tenmoku');
+    expect(JSON.stringify((await view()).body)).not.toContain('Tenmoku');
+    expect((await purge()).body).toEqual(purged.body);
+  });
 });

@@ -27,6 +27,11 @@ export interface Transaction {
   /** The time that its receipts carry. */
   readonly at: number;
   append<Data, Body>(type: ReceiptType<Data, Body>, draft: Draft<Data, NoInfer<Body>>): Appended;
+  /**
+   * Runs `listener` once state shows the change, which is then sure to land unless the runtime dies. A change
+   * can still be refused after its function has returned, so nothing outside the ledger may count on it sooner.
+   */
+  onStaged(listener: () => void): void;
 }
 
 /** What the index knows of a receipt without reading it. */

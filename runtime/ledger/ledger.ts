@@ -219,6 +219,7 @@ export class StoredLedger implements Ledger {
     }
     if (receipts.length > 0) this.committer.add(receipts);
     const faults = receipts.flatMap(({ header, body }) => this.apply({ header, body }));
+    faults.push(...this.tell(tx.listeners, undefined, 'following a change'));
 
     const durable = this.committer.wait(this.size, origin.essential ? 'essential' : 'write').then(() => {
       if (faults.length > 0) throw faults[0];

@@ -16,6 +16,7 @@ export interface Sealed extends Staged {
 
 /** Collects one change. Nothing outside it is touched until `seal`. */
 export class Change implements Transaction {
+  readonly listeners: (() => void)[] = [];
   private readonly drafts: { header: Header; body?: string }[] = [];
   private ended = false;
 
@@ -63,6 +64,10 @@ export class Change implements Transaction {
     }
     this.drafts.push({ header, body: JSON.stringify(draft.body) });
     return { seq, id: id ?? target ?? '' };
+  }
+
+  onStaged(listener: () => void): void {
+    this.listeners.push(listener);
   }
 
   end(): void {
