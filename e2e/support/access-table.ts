@@ -10,6 +10,7 @@ export const ROUTES_FOR_PEOPLE = {
     POST /agents, PATCH /agents/{id}, POST /agents/{id}/token, POST /agents/{id}/revoke,
     POST /spaces, PATCH /spaces/{id}, PUT /budgets/{id}, PUT /policy, PUT /embeddings,
     PUT /summary-model, DELETE /summary-model, POST /summary-model/test, GET /backups, POST /backups,
+    POST /ledger/write-offs,
     POST /people, PATCH /people/{id}, POST /people/{id}/revoke, POST /owner-token/remove, POST /owner-token/restore,
     GET /connections, POST /connections/{program}/preview, POST /connections/{program}/connect,
     POST /connections/{program}/disconnect, GET /ungoverned-files, GET /ungoverned-files/texts,

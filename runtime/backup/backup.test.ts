@@ -5,6 +5,7 @@ import { filesHolding, filesIn, removeFolder, scratchFolder } from '../../e2e/su
 import { startApp } from '../../e2e/support/in-process.ts';
 import { flipByte, journalFile } from '../../e2e/support/ledger.ts';
 import { runCli } from '../../e2e/support/runtime.ts';
+import { checkStoppedFolder } from '../doctor/data.ts';
 import { examine } from '../doctor/doctor.ts';
 import { readFrames } from './file.ts';
 import { restoreBackup } from './restore.ts';
@@ -62,6 +63,7 @@ test('a backup holds no text and no purged key, and later certificates list it',
   expect(opened.includes(signingKey)).toBe(false);
 
   ids.later = await remember('Written after the backup.');
+  await app.owner.put('/policy', { preset: 'strict', rules: [] });
   const { certificate } = await app.purge({ ids: [ids.purgedAfter] });
   publicKey = certificate.publicKey;
   expect(certificate.statement.copies).toMatchObject([{ kind: 'backup', receipt: backup.receipt }]);
@@ -178,12 +180,36 @@ test('into its own damaged folder, a restore mends it, and later receipts and pu
   expect(await read(app, ids.purgedAfter)).toBe(410);
 });
 
-test("with no backup of a key, the doctor's remedy writes its memory off", async () => {
+test("keys that no backup has fail each verification, until the doctor's remedy writes them off", async () => {
   const receipt = `Receipt ${ids.later.split('_')[1]} `;
   expect((await doctor()).keys).toMatchObject({
     detail: expect.stringContaining(receipt),
-    remedy: expect.stringContaining('forget --id'),
+    remedy: expect.stringContaining('memdesk write-off'),
   });
-  await app.purge({ ids: [ids.later] });
-  expect((await doctor()).keys.detail).not.toContain(receipt);
+  const notices = async () => (await app.owner.get('/status')).notices.map(({ code }) => code);
+  expect(await notices()).toContain('key-damaged');
+
+  const { stdout } = await runCli(['write-off', '--reason', 'No backup', '--data-dir', dataDir]);
+
+  expect(stdout).toMatch(/3 keys.*\nmemory.written +1\nsetting.changed +1\npurge.completed +1\n/);
+  expect(await app.owner.get('/ledger/verify')).toMatchObject({ ok: true });
+  expect(await notices()).not.toContain('key-damaged');
+  await expect(app.owner.post('/ledger/write-offs', { reason: 'Again' })).rejects.toMatchObject({
+    code: 'nothing-to-write-off',
+  });
+});
+
+test('a write-off outlives a restart, shows as damage and not as a purge, and covers no later loss', async () => {
+  await app.stop();
+  expect(checkStoppedFolder(dataDir).keys.state).toBe('ok');
+  await app.start();
+  expect((await app.owner.get('/status')).notices.map(({ code }) => code)).not.toContain('key-damaged');
+  expect((await app.owner.get('/ledger/receipts?types=setting.changed')).items).toMatchObject([
+    { body: 'damaged' },
+  ]);
+
+  const { receipt } = await app.owner.post('/memories', { text: 'Lost later.' });
+  const { header } = await app.owner.get(`/ledger/receipts/${receipt}`);
+  for (const copy of ['a', 'b']) flipByte(join(dataDir, 'keys', `items.${copy}`), header.sealed.slot * 36);
+  expect(await app.owner.get('/ledger/verify')).toMatchObject({ fault: { seq: receipt, kind: 'key' } });
 });

@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { listBackups, makeBackup } from '../../shared/api/backups.ts';
 import { instant, paginate } from '../../shared/api/fields.ts';
+import { writeOffKeys } from '../../shared/api/write-offs.ts';
 import { JOBS } from '../../shared/job-labels.ts';
 import { backupMade } from '../../shared/receipts/backups.ts';
 import { purgeCompleted } from '../../shared/receipts/purges.ts';
@@ -11,6 +12,7 @@ import type { Core } from '../core/core.ts';
 import { type Capability, handle } from '../core/handler.ts';
 import { backupsHolding } from './holding.ts';
 import { writeBackup } from './make.ts';
+import { writeOff } from './write-off.ts';
 
 export default function backupCapability(core: Core): Capability {
   const { ledger } = core;
@@ -39,6 +41,7 @@ export default function backupCapability(core: Core): Capability {
         }));
         return { ...page, items, suggestedFile: suggestFile() };
       }),
+      handle(writeOffKeys, ({ reason }, caller) => writeOff(core, caller, reason)),
     ],
   };
 }

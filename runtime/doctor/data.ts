@@ -1,6 +1,7 @@
 // Checks of a data folder that no runtime holds. They only read, so the database isn't opened.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { keysWrittenOff } from '../../shared/receipts/write-offs.ts';
 import { plural } from '../../shared/text.ts';
 import { readIfPresent } from '../ledger/files.ts';
 import { readIdentity } from '../ledger/identity.ts';
@@ -38,9 +39,10 @@ function checkKeys(dataDir: string, slots: Slots, inUse: boolean): Finding {
 
 export function checkStoppedFolder(dataDir: string): { ledger: Finding; keys: Finding } {
   const slots: Slots = new Map();
-  const { size, fault } = checkJournal(new Journal(dataDir), ({ seq, sealed, erases = [] }) => {
+  const { size, fault } = checkJournal(new Journal(dataDir), ({ seq, type, data, sealed, erases = [] }) => {
     if (sealed) slots.set(seq, sealed.slot);
-    for (const erased of erases) slots.delete(erased);
+    const writtenOff = type === keysWrittenOff.type ? keysWrittenOff.data.parse(data).receipts : [];
+    for (const gone of erases.concat(writtenOff)) slots.delete(gone);
   });
   const hasStore = existsSync(join(dataDir, 'store'));
   const keys = checkKeys(dataDir, slots, size > 0 || fault !== undefined);

@@ -52,7 +52,7 @@ function judgeLedger({ size, fault }: Verification): Finding {
 }
 
 function judgeKeys({ fault }: Verification): Finding {
-  if (!fault) return ok('Every body that was not purged opens.');
+  if (!fault) return ok('Every body that was not purged or written off opens.');
   return fault.kind === 'key'
     ? failed(fault.detail, RESTORE_KEYS)
     : warning('Not checked past the fault in the ledger.');

@@ -11,4 +11,4 @@ export const failed = (detail: string, remedy?: string): Finding => ({ state: 'f
 
 export const RESTORE = 'Stop memdesk and run "memdesk restore FILE", or put the files back from a copy.';
 
-export const RESTORE_KEYS = `${RESTORE} If none has the key, the text is lost: write its item off with "memdesk forget --id ID".`;
+export const RESTORE_KEYS = `${RESTORE} If none has the key, the text is lost: record that with "memdesk write-off --reason REASON".`;

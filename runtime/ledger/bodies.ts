@@ -12,11 +12,12 @@ export class Bodies {
     private readonly index: Index,
     private readonly keys: KeySlots,
     private readonly notices: NoticeBoard,
+    private readonly writtenOff: ReadonlySet<number>,
   ) {}
 
-  /** Whether the receipt has a body that was not erased. */
-  has(seq: number): boolean {
-    return this.index.slotOf(seq) !== undefined && !this.index.isErased(seq);
+  /** Whether it is damage if the receipt's body doesn't open. */
+  shouldOpen(seq: number): boolean {
+    return this.has(seq) && !this.writtenOff.has(seq);
   }
 
   keyOf(seq: number): Buffer | undefined {
@@ -27,7 +28,7 @@ export class Bodies {
   plain({ parsed: { seq }, sealed }: Fetched): Buffer | undefined {
     const key = this.keyOf(seq);
     const plain = key && unseal(key, sealed);
-    if (!plain && this.has(seq)) this.notices.post(keyDamaged(seq));
+    if (!plain && this.shouldOpen(seq)) this.notices.post(keyDamaged(seq));
     return plain;
   }
 
@@ -36,5 +37,9 @@ export class Bodies {
     return plain
       ? { header: fetched.parsed, body: JSON.parse(plain.toString()) }
       : { header: fetched.parsed };
+  }
+
+  private has(seq: number): boolean {
+    return this.index.slotOf(seq) !== undefined && !this.index.isErased(seq);
   }
 }

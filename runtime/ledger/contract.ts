@@ -150,6 +150,8 @@ export interface Ledger {
   verify(options?: {
     progress?: (done: number, total: number) => void;
     signal?: AbortSignal;
+    /** Hears of each receipt whose key is lost and not written off, where the result names only the first. */
+    onLostKey?: (seq: number) => void;
   }): Promise<Verification>;
 
   /** The ledger as it stands at this turn of the queue, which waits while `takeKeys` runs. */

@@ -2,6 +2,7 @@ import { createHmac } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Checkpoint, Signed, Verification } from '../../shared/receipts/proof.ts';
 import type { Header, Receipt, ReceiptType } from '../../shared/receipts/receipt.ts';
+import { keysWrittenOff } from '../../shared/receipts/write-offs.ts';
 import { logFault } from '../core/log.ts';
 import { Bodies } from './bodies.ts';
 import { checkedCache } from './cache.ts';
@@ -54,7 +55,7 @@ export class StoredLedger implements Ledger {
     this.cache = checkedCache(parts.copies.store, parts.notices);
     this.publicKey = parts.signer.publicKey;
     this.formerKeys = parts.trusted.filter((key) => key !== this.publicKey);
-    this.bodies = new Bodies(this.index, parts.keys, parts.notices);
+    this.bodies = new Bodies(this.index, parts.keys, parts.notices, parts.writtenOff);
     this.replayer = new Replay({ ...parts, bodies: this.bodies }, () => [...this.appliers.keys()]);
     this.committer = new Committer({
       ...parts,
@@ -63,6 +64,7 @@ export class StoredLedger implements Ledger {
       onDurable: (headers) => this.tell(this.watchers, headers, 'announcing a commit'),
       onSegmentFull: (segment) => this.replayer.segmentFilled(segment),
     });
+    this.on(keysWrittenOff, ({ header }) => this.writeOff(header));
   }
 
   get size(): number {
@@ -97,11 +99,15 @@ export class StoredLedger implements Ledger {
   async replay(): Promise<void> {
     if (this.phase !== 'new') throw new Error('The ledger is replayed only once.');
     this.phase = 'replaying';
-    const { snapshots, notices } = this.parts;
+    const { snapshots, notices, reader } = this.parts;
+    // Ahead of their turn, or the replay would report the keys that they write off.
+    for (const { parsed } of await reader.fetch(this.index.select({ types: [keysWrittenOff.type] }))) {
+      this.writeOff(parsed);
+    }
     for await (const receipts of this.replayer.receipts()) {
       for (const receipt of receipts) this.apply(receipt);
     }
-    if (snapshots.damaged > 0) notices.post(cacheRebuilt);
+    if (snapshots.lost > 0) notices.post(cacheRebuilt);
     this.phase = 'open';
   }
 
@@ -262,6 +268,10 @@ export class StoredLedger implements Ledger {
       }
     }
     return faults;
+  }
+
+  private writeOff({ data }: Header): void {
+    for (const seq of keysWrittenOff.data.parse(data).receipts) this.parts.writtenOff.add(seq);
   }
 
   private erase(seqs: readonly number[]): void {

@@ -36,7 +36,8 @@ export const erasureRedone = (keys: number): Notice =>
 export const cacheRebuilt: Notice = {
   code: 'cache-rebuilt',
   level: 'info',
-  message: 'A start-up snapshot was damaged, and was made again from the ledger. Nothing was lost.',
+  message:
+    'A start-up snapshot was missing or damaged, and was made again from the ledger. Nothing was lost.',
 };
 
 export const leavesLost = (): Problem =>
@@ -46,10 +47,12 @@ export const leavesLost = (): Problem =>
     'The file cache/leaves and the journal are both damaged. Start memdesk again, and it repairs them from the database.',
   );
 
+export const KEY_DAMAGED = 'key-damaged';
+
 export const keyDamaged = (seq: number): Notice => ({
-  code: 'key-damaged',
+  code: KEY_DAMAGED,
   level: 'error',
-  message: `The key of receipt ${seq} is damaged in both copies, so its text can't be read. It was not purged. A backup may still hold it.`,
+  message: `The key of receipt ${seq} is damaged in both copies, so its text can't be read. It was not purged. If it held a setting, that is back at its default. Restore a backup that has the key, or else run "memdesk write-off".`,
 });
 
 export const ledgerDamaged = ({ detail }: Fault): Notice => ({

@@ -103,7 +103,7 @@ async function assemble(options: LedgerOptions, store: LedgerStore, disk: Disk, 
   const { history } = parts;
   const keys = disk.withReserve(() => openKeys(options, secret, history));
   disk.look();
-  return new StoredLedger({ ...parts, keys, disk, signer, secret, now });
+  return new StoredLedger({ ...parts, keys, disk, signer, secret, now, writtenOff: new Set() });
 }
 
 /** Whether the database could be made again: the journal is whole, and there is room. */

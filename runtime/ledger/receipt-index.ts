@@ -182,6 +182,7 @@ export class Index implements ReceiptIndex {
 
   /** Visits the matches in order until `visit` returns false. */
   private each(filter: Filter, newestFirst: boolean, visit: (seq: number) => boolean): void {
+    if (filter.types?.every((type) => this.words.find(type) === undefined)) return;
     if (filter.served?.every((id) => this.uses(id).count === 0)) return;
     const tests = this.testsFor(filter);
     const { low, high } = this.windowOf(filter);

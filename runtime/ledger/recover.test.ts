@@ -78,7 +78,13 @@ describe('a start recovers, and says so', () => {
       ['store-repaired'],
       () => fs.rmSync(databaseFiles().find((path) => path.includes('MANIFEST'))),
     ],
-    ['the journal and the snapshots deleted', ['journal-repaired'], () => remove('journal', 'cache')],
+    [
+      'the journal and the snapshots deleted',
+      ['cache-rebuilt', 'journal-repaired'],
+      () => remove('journal', 'cache'),
+    ],
+    ['the leaf hashes deleted', ['cache-rebuilt'], () => remove('cache/leaves')],
+    ['a snapshot of state deleted', ['cache-rebuilt'], () => remove('cache/0000000001.state')],
     [
       'both journal files, a key file and a copy of the identity damaged',
       ['journal-repaired', 'keys-repaired'],
@@ -137,7 +143,7 @@ describe('a start recovers, and says so', () => {
     flipByte(journalFile(dataDir), 9000);
     await expect(desk.texts(2001)).rejects.toThrow('Start memdesk again');
     await start();
-    await expectWhole('journal-repaired');
+    await expectWhole('cache-rebuilt', 'journal-repaired');
   });
 
   test('a snapshot holds no clear text, and one from before a purge no longer opens', async () => {

@@ -161,9 +161,13 @@ async function recoverSegment(recovery: Recovery, rows: RowCursor): Promise<bool
     if (file.length > segment.bytes) notices.post(tornTailDropped);
   }
   const newest = commits.at(-1);
-  if (layout.open !== segment) snapshots.saveIndex(segment);
-  else if (newest) copies.journal.witness(newest);
-  return layout.open !== segment;
+  if (layout.open === segment) {
+    if (newest) copies.journal.witness(newest);
+    return false;
+  }
+  snapshots.lost++;
+  snapshots.saveIndex(segment);
+  return true;
 }
 
 /** Continues the history from where its snapshots end. Throws a `LedgerRefusal` rather than lose anything. */

@@ -45,7 +45,8 @@ export class Replay {
     for (const segment of layout.segments) {
       const seqs = this.wantedIn(segment);
       if (seqs.length === 0) continue;
-      const json = this.load(segment, seqs) ?? (await this.gather(segment, seqs, seqs.length));
+      const saved = segment === layout.open ? undefined : this.load(segment, seqs);
+      const json = saved ?? (await this.gather(segment, seqs, seqs.length));
       yield JSON.parse(json.toString());
     }
   }
@@ -96,7 +97,7 @@ export class Replay {
       for (const [at, seq] of seqs.entries()) {
         const key = bodies.keyOf(seq);
         if (key) keys.set(key, at * KEY_BYTES);
-        else if (bodies.has(seq)) return undefined;
+        else if (bodies.shouldOpen(seq)) return undefined;
       }
       return hash('sha256', keys, 'buffer');
     } finally {

@@ -40,8 +40,8 @@ function unpacker(bytes: Buffer): () => Buffer {
  * Each is tied to the ledger's root at its place, and any of them may be lost.
  */
 export class Snapshots {
-  /** How many files were found, but not sound. */
-  damaged = 0;
+  /** How many files were found missing or not sound. */
+  lost = 0;
   private readonly folder: string;
 
   constructor(
@@ -107,11 +107,13 @@ export class Snapshots {
     try {
       file = fs.readFileSync(this.pathOf(kind, first));
     } catch {
+      // A missing index may only be that of the open segment, which the start finds out later.
+      if (kind === 'state') this.lost++;
       return undefined;
     }
     const content = file.subarray(MAC_BYTES);
     if (!this.mac(kind, root, content).equals(file.subarray(0, MAC_BYTES))) {
-      this.damaged++;
+      this.lost++;
       return undefined;
     }
     const next = unpacker(content);

@@ -24,16 +24,16 @@ export interface VerifyParts {
   readonly keys: KeySlots;
   readonly notices: NoticeBoard;
   readonly trusted: readonly string[];
+  /** Receipts whose lost keys an owner has accepted. */
+  readonly writtenOff: Set<number>;
 }
 
 type Options = NonNullable<Parameters<Ledger['verify']>[0]>;
 
-function unopened({ history, keys }: VerifyParts, receipts: readonly Inspected[]): number | undefined {
-  return receipts.find(({ header, sealed }) => {
-    if (!header.sealed || history.index.isErased(header.seq)) return false;
-    const key = keys.key(header.sealed.slot);
-    return !key || !unseal(key, sealed);
-  })?.header.seq;
+function hasLostKey({ history, keys, writtenOff }: VerifyParts, { header, sealed }: Inspected): boolean {
+  if (!header.sealed || history.index.isErased(header.seq) || writtenOff.has(header.seq)) return false;
+  const key = keys.key(header.sealed.slot);
+  return !key || !unseal(key, sealed);
 }
 
 /** The hash that each full segment's journal file should have, which spares checking its receipts twice. */
@@ -53,7 +53,8 @@ class Digests {
 }
 
 /** Builds the tree again from the store's rows. */
-async function checkStore(parts: VerifyParts, size: number, digests: Digests, { progress, signal }: Options) {
+async function checkStore(parts: VerifyParts, size: number, digests: Digests, options: Options) {
+  const { progress, signal, onLostKey } = options;
   const { history, copies, trusted } = parts;
   const tree = new Tree();
   const stride = Math.ceil(history.layout.commits / SIGNATURES);
@@ -81,8 +82,10 @@ async function checkStore(parts: VerifyParts, size: number, digests: Digests, { 
       checkpoint = signed;
     }
     digests.add(commit, tree.size);
-    const locked = keyFault ? undefined : unopened(parts, receipts);
-    if (locked) keyFault = faultAt(locked, 'key');
+    for (const { header } of receipts.filter((receipt) => hasLostKey(parts, receipt))) {
+      keyFault ??= faultAt(header.seq, 'key');
+      onLostKey?.(header.seq);
+    }
 
     if (pace.isDue) {
       progress?.(tree.size, size);
