@@ -209,10 +209,13 @@ export class Contexts {
       : { candidates: [], leftOut: [] };
     const wasGiven =
       options.skipGiven && timeline ? givenTo(this.core.ledger.index, timeline, options) : () => false;
+    const entries = clean ? [] : this.filters.flatMap((filter) => filter.index?.(place) ?? []);
+    // Every call serves a line of these, so having been served says nothing of their whole text.
+    const inIndex = new Set(entries.map(({ id }) => id));
     const inTree = new Set(situation?.branches.map(({ task }) => task.episode));
     const reasonAgainst = (candidate: Candidate) => {
       if (inTree.has(candidate.memory.id)) return 'in-tree';
-      if (wasGiven(candidate)) return 'already-given';
+      if (!inIndex.has(candidate.memory.id) && wasGiven(candidate)) return 'already-given';
       return this.filters.map((filter) => filter.leftOut?.(place, candidate.memory)).find(Boolean);
     };
 
@@ -236,7 +239,6 @@ export class Contexts {
       .pins(place.space)
       .filter((pin) => !(options.skipGivenPins && wasGiven(pin)))
       .map((pin) => ({ ...pin, stale: this.#guards.stale(pin.memory) }));
-    const entries = clean ? [] : this.filters.flatMap((filter) => filter.index?.(place) ?? []);
     return { pins, candidates, index: this.#candidates.index(place.space, entries), leftOut };
   }
 

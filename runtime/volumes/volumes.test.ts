@@ -114,6 +114,21 @@ test('the list counts active memories, and gives each volume the id that its mou
   expect((await owner.get(`/sessions/${id}/mounts`)).items).toMatchObject([{ id: items[2].id, entries: 2 }]);
 });
 
+test("a line in the index doesn't count as having been given the whole memory", async () => {
+  const agent = await app.agent();
+  const place = { space: agent.space, session: 'reading' };
+  const text = 'Restarting\nDrain the mixer before you cut its power.';
+  await owner.post('/memories', { space: agent.space, path: '/guides/restart', text });
+  await agent.post('/volumes/mount', { ...place, volume: 'guides' });
+  const ask = async (query) => (await agent.post('/context', { ...place, query, skipGiven: true })).text;
+
+  const first = await ask('invoices');
+
+  expect(first).toContain('Restarting');
+  expect(first).not.toContain('Drain the mixer');
+  expect(await ask('drain the mixer')).toContain('Drain the mixer');
+});
+
 test('a file that never stops changing holds up no other', async () => {
   const { space } = await app.agent();
   const folder = scratch();
