@@ -28,6 +28,7 @@ const FAULTS = [
   'recover.test',
   'format.test',
   'crash.test',
+  'http.test',
   'survival',
   'backup',
   'doctor',

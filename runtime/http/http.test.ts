@@ -214,7 +214,9 @@ describe('a retry under its Idempotency-Key', () => {
     const write = () =>
       send('POST', '/memories', { space, text: 'Kiln 2 is hot.' }, { 'idempotency-key': 'k' });
     vi.spyOn(part, method).mockImplementationOnce(failure);
-    expect((await write()).body.detail).toContain(consequence);
+    const { status, headers, body } = await write();
+    expect([status, headers.get('retry-after')]).toEqual([503, expect.stringMatching(/^\d+$/)]);
+    expect(body.detail).toContain(consequence);
 
     await expect.poll(async () => (await write()).status).toBe(200);
 

@@ -239,14 +239,17 @@ describe('failing storage', () => {
     await recovered();
   });
 
-  test('when new keys fail to sync, the change is refused and absent', async () => {
-    const { size } = ledger;
-    const failing = failSync('fdatasyncSync', 'EIO')();
-    await expect(remark(...Array(1100).fill('many'))).rejects.toMatchObject({ status: 503 });
-    expect(ledger.size).toBe(size);
-    failing.mockRestore();
-    await expectSound();
-  });
+  test.each(['writeSync', 'fdatasyncSync'])(
+    'when %s fails on new keys, the change is refused and absent',
+    async (name) => {
+      const { size } = ledger;
+      const failing = failSync(name, 'EIO')();
+      await expect(remark(...Array(1100).fill('many'))).rejects.toMatchObject({ status: 503 });
+      expect(ledger.size).toBe(size);
+      failing.mockRestore();
+      await expectSound();
+    },
+  );
 
   test("a purge whose keys can't be overwritten is not acknowledged, and is finished later", async () => {
     const [seq] = await note('doomed');
@@ -272,6 +275,42 @@ describe('failing storage', () => {
     failing.mockRestore();
     await recovered();
     await expectSound();
+  });
+
+  test('on a disk with no room at all, the reserve pays for a purge, and is then set aside again', async () => {
+    const [seq] = await note('doomed');
+    const key = keyOf(seq);
+    const reserve = join(dataDir, 'reserve');
+    ledger.parts.disk.look();
+    const write = fs.writeSync;
+    const full = vi.spyOn(fs, 'writeSync').mockImplementation((...what) => {
+      if (fs.existsSync(reserve)) throw failure('ENOSPC');
+      return write(...what);
+    });
+
+    await erase(seq);
+
+    expect([holdsKey(key), fs.existsSync(reserve)]).toEqual([false, false]);
+    full.mockRestore();
+    ledger.parts.disk.look();
+    expect(fs.statSync(reserve).size).toBe(16 * 2 ** 20);
+    await expectSound();
+  });
+
+  test('while the database fails to read, callers are told to retry, and nothing is taken for damage', async () => {
+    const [seq] = await remark('unread');
+    ledger.parts.reader.commits.clear();
+    desk.notices.clear();
+    const failing = vi
+      .spyOn(StoreLink.prototype, 'request')
+      .mockRejectedValue(new StoreFailure('PageClosed'));
+    for (const read of [() => texts(seq), () => ledger.verify()]) {
+      await expect(read()).rejects.toMatchObject({ status: 503, code: 'store-unavailable' });
+    }
+    failing.mockRestore();
+    await recovered();
+    expect(await texts(seq)).toEqual(['unread']);
+    expect(desk.said()).toEqual([]);
   });
 
   test('it warns as the disk fills, then admits only purges', async () => {
@@ -307,6 +346,16 @@ describe('failing storage', () => {
     await recovered();
     expect(desk.host.pid).not.toBe(pid);
     expect(await texts(ledger.size - 1)).toEqual(['during']);
+    await expectSound();
+  });
+
+  test("a segment whose snapshots and leaf hashes can't be written is read and verified all the same", async () => {
+    fs.writeFileSync(join(dataDir, 'cache'), 'in the way of the folder');
+    const [seq] = await note(...Array(9).fill('a'.repeat(2 ** 20)));
+    await ledger.replayer.saving;
+    expect(ledger.parts.history.layout.full).toHaveLength(1);
+    expect(await texts(1, ...(await note('after')))).toEqual(['the first', 'after']);
+    expect((await texts(seq))[0]).toHaveLength(2 ** 20);
     await expectSound();
   });
 });

@@ -1,7 +1,8 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { sharedApp } from '../../e2e/support/in-process.ts';
 import { stageLeak } from '../../e2e/support/incident.ts';
 import { runCli } from '../../e2e/support/runtime.ts';
+import { KeySlots } from '../ledger/key-slots.ts';
 
 const app = await sharedApp();
 const { owner } = app;
@@ -78,6 +79,13 @@ test('a space can require that one person asks for a purge and another confirms 
   const ask = async () => {
     const order = { plan: (await preview({ text: 'needs two people' })).plan, reason: 'Agreed' };
     await expect(operator.post('/purges', order)).rejects.toMatchObject(refusal);
+    // A request that storage refused has no receipt, so nobody can confirm it.
+    const failing = vi.spyOn(KeySlots.prototype, 'prepare').mockImplementationOnce(() => {
+      throw new Error('EIO');
+    });
+    await expect(operator.post('/purge-requests', order)).rejects.toMatchObject({ status: 503 });
+    failing.mockRestore();
+    await expect(owner.post('/purges', order)).rejects.toMatchObject(refusal);
     await operator.post('/purge-requests', order);
     return order;
   };

@@ -65,8 +65,10 @@ export class SecondPerson {
         job.passPointOfNoReturn();
         const data = { count: countOf(plan.selection.destroy) };
         const requested = tx.append(purgeRequested, { data, body: { reason } });
-        plan.request = { ...order, reason, id: requested.id, by: actor.id, at: tx.at };
-        plan.expiresAt = tx.at + REQUEST_LIFETIME;
+        tx.onStaged(() => {
+          plan.request = { ...order, reason, id: requested.id, by: actor.id, at: tx.at };
+          plan.expiresAt = tx.at + REQUEST_LIFETIME;
+        });
         return { receipt: requested.seq };
       });
     });
@@ -75,7 +77,7 @@ export class SecondPerson {
   decline(tx: Transaction, id: string): number {
     const { request } = this.#plans.require(id);
     if (!request) throw notFound('request');
-    this.#plans.end(id, 'its request was declined.');
+    tx.onStaged(() => this.#plans.end(id, 'its request was declined.'));
     return tx.append(purgeDeclined, { target: request.id, data: {} }).seq;
   }
 

@@ -7,6 +7,7 @@ import { sessionBranched, taskChanged, taskOpened, turnRecorded } from '../../sh
 import { excerpt, fold } from '../../shared/text.ts';
 import { Actors } from '../actors/actors.ts';
 import type { Core } from '../core/core.ts';
+import { Pace } from '../core/pace.ts';
 import type { Filter, Ledger } from '../ledger/contract.ts';
 import { Sessions } from '../sessions/sessions.ts';
 import { Spaces } from '../spaces/spaces.ts';
@@ -61,11 +62,12 @@ export class SessionSearch {
     const filter = { types: TYPES[part], space, before: cursor === undefined ? undefined : Number(cursor) };
     const { seqs, isLast } = this.#stretch(filter);
     const found: { header: Header; text: string }[] = [];
+    const pace = new Pace();
     for await (const receipts of this.#ledger.scan(seqs)) {
-      for (const receipt of receipts) {
+      await pace.each(receipts, (receipt) => {
         const match = matchIn(textOf(receipt) ?? '', words);
         if (match && found.length < limit) found.push({ header: receipt.header, text: match });
-      }
+      });
       if (found.length === limit) break;
     }
     const last = found[limit - 1]?.header.seq ?? (isLast ? undefined : seqs.at(-1));
