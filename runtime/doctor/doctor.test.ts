@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { scratch } from '../../e2e/support/fixtures.ts';
 import { flipByte, journalFile } from '../../e2e/support/ledger.ts';
+import { defaultModelFolder } from '../embeddings/download.ts';
 import { examine } from './doctor.ts';
 
 function oldFolder() {
@@ -50,6 +51,13 @@ test.each([
   const dataDir = oldFolder();
   damage(dataDir);
   expect((await findings(dataDir))[check]).toMatch(finding);
+});
+
+test('a model that is damaged is named, with the way to fetch it again', async () => {
+  const dataDir = oldFolder();
+  vi.stubEnv('MEMDESK_MODEL_DIR', join(dataDir, 'models'));
+  fs.mkdirSync(defaultModelFolder(), { recursive: true });
+  expect((await findings(dataDir)).model).toMatch(/^warning.*damaged.*--embeddings local/);
 });
 
 test('a port in use is named, with the way out', async () => {
