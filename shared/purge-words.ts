@@ -44,7 +44,7 @@ export const copyInWords = ({ kind, type }: CopyView): string =>
 
 export const checkInWords = ({ check: { keysDestroyed, stillOpen } }: PurgeStatement): string =>
   stillOpen === 0
-    ? `${plural(keysDestroyed, 'key')} destroyed; nothing that they sealed opens`
+    ? `${plural(keysDestroyed, 'key')} destroyed; nothing that ${keysDestroyed === 1 ? 'it' : 'they'} sealed opens`
     : `${plural(stillOpen, 'key is', 'keys are')} on disk again; restart memdesk to overwrite them`;
 
 export function keptInWords({ kept }: PurgeStatement): string[] {

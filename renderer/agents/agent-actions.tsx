@@ -47,13 +47,13 @@ function EditAgent({ agent, onClose }: DialogProps) {
   );
 }
 
-function ReplaceToken({ agent: { id }, onClose }: DialogProps) {
+function ReplaceToken({ agent: { id, name }, onClose }: DialogProps) {
   const [token, setToken] = useState<string>();
   const replace = useAction(replaceAgentToken, { quiet: true });
   if (token) return <ConnectAgentDialog token={token} onClose={onClose} />;
   return (
     <Confirm
-      title="Make a new token?"
+      title={`Make a new token for ${name}?`}
       submitLabel="Replace token"
       action={replace}
       onSubmit={async () => setToken((await replace.run({ id }))?.token)}

@@ -158,7 +158,7 @@ export function DisconnectDialog({
       onSubmit={submit}
       onClose={onClose}
     >
-      <p>Its agent is revoked, and its memories stay. memdesk's entries are taken out of:</p>
+      <p>Its agent will be revoked, and its memories stay. memdesk's entries will be taken out of:</p>
       {files.map((file) => (
         <Path key={file} path={file} />
       ))}

@@ -69,8 +69,15 @@ function ConditionField(props: Props) {
   );
 }
 
-export function ConditionDialog(props: { name: Typed; onAdd: (part: Scope) => void; onClose: () => void }) {
-  const { name, onAdd, onClose } = props;
+interface DialogProps {
+  name: Typed;
+  /** There is no scope yet, so this filter leads straight to a preview. */
+  isFirst?: boolean;
+  onAdd: (part: Scope) => void;
+  onClose: () => void;
+}
+
+export function ConditionDialog({ name, isFirst, onAdd, onClose }: DialogProps) {
   const [value, setValue] = useState('');
   const isTime = name === 'from' || name === 'to';
   const add = () => {
@@ -79,8 +86,8 @@ export function ConditionDialog(props: { name: Typed; onAdd: (part: Scope) => vo
   };
   return (
     <FormDialog
-      title="Add a filter"
-      submitLabel="Add"
+      title={isFirst ? 'What should be forgotten?' : 'Add a filter'}
+      submitLabel={isFirst ? 'Preview' : 'Add'}
       isDisabled={isTime ? fromField(value) === undefined : value.trim() === ''}
       onSubmit={add}
       onClose={onClose}

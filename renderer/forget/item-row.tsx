@@ -31,7 +31,15 @@ function Marks({ item, home }: Props) {
         </Tag>
       )}
       {status && status !== 'active' && <StatusTag status={status} />}
-      {pinned ? <Tag tone="accent">pinned</Tag> : approved && <Tag tone="good">approved</Tag>}
+      {pinned ? (
+        <Tag tone="accent">pinned</Tag>
+      ) : (
+        approved && (
+          <span className={styles.approved}>
+            <Tag tone="good">approved</Tag>
+          </span>
+        )
+      )}
       <Tag>{kind}</Tag>
       {why !== 'masked' && why !== 'expired' && (
         <Tag tone={why === 'derived' ? 'warning' : 'neutral'}>{WHY[why]}</Tag>

@@ -10,6 +10,7 @@ import {
   Callout,
   type Column,
   Empty,
+  openOnClick,
   QueryState,
   Tag,
   Time,
@@ -81,7 +82,7 @@ export function PastPurgesPage() {
             items={items}
             columns={COLUMNS}
             keyOf={({ id }) => id}
-            onOpen={({ id }) => go(places.certificate(id))}
+            {...openOnClick(({ id }: PurgeRow) => go(places.certificate(id)))}
             paging={purges}
           />
         )}

@@ -84,8 +84,8 @@ function Warnings({ preview: { total, groups, unreadable, request } }: { preview
       )}
       {groups.masked > 0 && (
         <Callout tone="warning">
-          A secret was masked before storage in {plural(groups.masked, 'item')} below. It can't be searched
-          for, but an agent saw it: replace it.
+          {plural(groups.masked, 'item')} below held a secret that was masked before storage, so no search
+          finds it. It may be another than yours, but an agent saw it: replace it.
         </Callout>
       )}
       {unreadable > 0 && (

@@ -62,7 +62,7 @@ export function PurgeFooter(props: PurgeProps) {
           {needsSecondPerson && !request ? 'Ask to purge' : 'Purge'} {itemsOf(preview)}…
         </Button>
       )}
-      {dialog === 'quarantine' && <QuarantineDialog preview={preview} reason={reason} onClose={close} />}
+      {dialog === 'quarantine' && <QuarantineDialog {...props} reason={reason} onClose={close} />}
       {dialog === 'purge' && <ConfirmPurge {...props} reason={reason} onClose={close} />}
     </>
   );

@@ -1,23 +1,22 @@
 import { useState } from 'react';
 import { resumeAgent, suspendAgent } from '../../shared/api/agents.ts';
-import type { Preview } from '../../shared/api/purges.ts';
 import { liftQuarantine, startQuarantine } from '../../shared/api/quarantines.ts';
 import { JOBS } from '../../shared/job-labels.ts';
 import { plural } from '../../shared/text.ts';
 import { useJob } from '../app/use-job.tsx';
 import { useAction } from '../data/index.ts';
-import { Checkbox, FormDialog, toast, UserLine } from '../ui/index.ts';
+import { Checkbox, FormDialog, TextField, toast, UserLine } from '../ui/index.ts';
+import type { PurgeProps } from './confirm-purge.tsx';
+import styles from './forget.module.css';
 
 /** Stops the spread while the purge is being decided. */
 export function QuarantineDialog({
   preview,
   reason,
+  onReason,
   onClose,
-}: {
-  preview: Preview;
-  reason: string;
-  onClose: () => void;
-}) {
+}: PurgeProps & { onClose: () => void }) {
+  const [needsReason] = useState(reason.trim() === '');
   const quarantine = useAction(startQuarantine, { quiet: true });
   const suspend = useAction(suspendAgent);
   const lift = useAction(liftQuarantine);
@@ -48,17 +47,20 @@ export function QuarantineDialog({
       onClose={job.cancelThen(onClose)}
     >
       <p>
-        From now on no agent is given <strong>{plural(preview.exposed, 'item')}</strong>, counting summaries
+        This withdraws <strong>{plural(preview.exposed, 'item')}</strong> from every agent, counting summaries
         and what a legal hold keeps. Nothing is destroyed, and lifting the quarantine puts them back as they
         were.
       </p>
+      {needsReason && (
+        <TextField autoFocus label="Reason (optional)" maxLength={2000} value={reason} onChange={onReason} />
+      )}
       {writers.map(({ id, name }) => (
         <Checkbox
           key={id}
           isSelected={suspects.includes(id)}
           onChange={(on) => setSuspects(on ? [...suspects, id] : suspects.filter((other) => other !== id))}
         >
-          <span className="row">
+          <span className={`row ${styles.sentence}`}>
             <span className="numeric">Also suspend</span> <UserLine text={name} />
           </span>
         </Checkbox>

@@ -48,7 +48,7 @@ export function Due({ due, fate, onFate, onMore }: Props) {
       {due.total === 0 ? (
         <p className="muted">Under these rules, nothing is {fate ? FATES[fate].label : 'due'} now.</p>
       ) : (
-        <div className={styles.groups}>
+        <div className={`${styles.groups} ${styles.due}`}>
           <ul aria-label={fate === 'spare' ? 'Spared' : 'Due now'}>
             {due.items.map((item) => (
               <ItemRow

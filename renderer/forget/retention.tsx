@@ -83,7 +83,7 @@ export function RetentionPage() {
   return (
     <ForgetFrame view="retention" footer={footer}>
       <Toolbar>
-        <span className={`row ${styles.lead}`}>
+        <span className={`row ${styles.lead} ${styles.sentence}`}>
           <span className="numeric">These rules apply every hour in</span>{' '}
           <strong className="row">
             <UserLine text={name} />

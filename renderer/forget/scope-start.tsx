@@ -119,6 +119,7 @@ export function ScopeStart({ onChoose }: { onChoose: (scope: Scope) => void }) {
       {adding && (
         <ConditionDialog
           name={adding}
+          isFirst
           onAdd={(scope) => onChoose(meansOneSpace(scope) ? { ...scope, space } : scope)}
           onClose={() => setAdding(undefined)}
         />

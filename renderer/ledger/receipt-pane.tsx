@@ -97,7 +97,9 @@ function Details(receipt: ReceiptDetail) {
             <Fact label="About">
               <Ref id={about} />
               {version && `, version ${version}`} ·{' '}
-              <Link to={links.ledger({ involving: about })}>its receipts</Link>
+              <Link to={links.ledger({ involving: about })} className={styles.whole}>
+                its receipts
+              </Link>
             </Fact>
           )}
           {space && (
@@ -107,7 +109,10 @@ function Details(receipt: ReceiptDetail) {
           )}
           {session && (
             <Fact label="Session">
-              <NameLink {...session} /> · <Link to={links.ledger({ session: session.id })}>its receipts</Link>
+              <NameLink {...session} /> ·{' '}
+              <Link to={links.ledger({ session: session.id })} className={styles.whole}>
+                its receipts
+              </Link>
             </Fact>
           )}
           <Fact label="Channel">{channel}</Fact>

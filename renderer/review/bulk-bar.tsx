@@ -3,6 +3,7 @@ import type { ReviewRow } from '../../shared/api/review.ts';
 import { plural } from '../../shared/text.ts';
 import { Button, Callout, formatNumber } from '../ui/index.ts';
 import { ReasonDialog } from './decision-dialogs.tsx';
+import { findingInWords } from './finding-tag.tsx';
 import styles from './review.module.css';
 import type { Decider, Decision } from './use-decide.ts';
 
@@ -15,11 +16,14 @@ interface BulkBarProps {
 
 function Cautions({ rows }: { rows: readonly ReviewRow[] }) {
   const flagged = rows.filter(({ findings }) => findings.length > 0).length;
+  const kinds = new Set(rows.flatMap(({ findings }) => findings.map(({ kind }) => kind)));
   const constraints = rows.filter(({ kind, change }) => kind === 'constraint' && change === 'text').length;
   if (flagged + constraints === 0) return null;
   return (
     <Callout tone="warning">
-      {flagged > 0 && `${plural(flagged, 'row has', 'rows have')} findings; both sides of a conflict stay. `}
+      {flagged > 0 &&
+        `${plural(flagged, 'row has', 'rows have')} findings: ${[...kinds].map(findingInWords).join(', ')}. `}
+      {kinds.has('conflict') && 'Both sides of a conflict stay. '}
       {constraints > 0 && `${plural(constraints, 'constraint')} will open every context.`}
     </Callout>
   );

@@ -1,6 +1,6 @@
 import { History } from 'lucide-react';
 import { type DecisionView, listDecisions, undoDecisions } from '../../shared/api/review.ts';
-import { useAction, useCan, usePaged } from '../data/index.ts';
+import { useAction, useCan, usePaged, useSpaces } from '../data/index.ts';
 import { Link, links, useRouteParams } from '../navigation/index.ts';
 import { NameLink } from '../people/name-link.tsx';
 import {
@@ -19,6 +19,7 @@ import { changeInWords } from './queue-row.tsx';
 import styles from './review.module.css';
 
 function Proposal(decision: DecisionView) {
+  const hasSeveral = useSpaces().length > 1;
   return (
     <div className={styles.row}>
       <div className="row">
@@ -26,7 +27,8 @@ function Proposal(decision: DecisionView) {
       </div>
       <div className={`row small muted ${styles.meta}`}>
         <span className={styles.kind}>{changeInWords({ ...decision, isEdit: false })}</span>
-        {decision.reason && <UserLine text={`Reason: ${decision.reason}`} />}
+        {hasSeveral && <UserLine text={`in ${decision.space.name}`} />}
+        {decision.reason && <UserLine text={`· Reason: ${decision.reason}`} />}
       </div>
     </div>
   );

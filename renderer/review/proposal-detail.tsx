@@ -48,13 +48,8 @@ function Change({ detail }: { detail: ReviewDetail }) {
   const [labels, labelsBefore] = [labelsOf(proposal), current ? labelsOf(current) : ''];
   return (
     <Section
-      title={current ? `Edit of a ${row.kind}, against version ${current.version}` : `New ${row.kind}`}
-      actions={
-        <>
-          {link}
-          {current && <DiffModeSwitch />}
-        </>
-      }
+      title={current ? `Edit of version ${current.version}` : `New ${row.kind}`}
+      actions={current ? <DiffModeSwitch /> : link}
     >
       <Diff before={current?.text ?? ''} after={proposal.text} mode={current ? undefined : 'unified'} />
       {labels !== labelsBefore && <Diff before={labelsBefore} after={labels} mode="unified" />}

@@ -47,12 +47,13 @@ export function Cost({ detail: { row, proposal, current, pinned } }: Props) {
   );
 }
 
-export function Origin({ detail: { row, proposal } }: Props) {
+export function Origin({ detail: { id, row, proposal, current } }: Props) {
   return (
     <Section title="Origin">
       <div className={styles.origin}>
         <Facts>
           <Authorship version={proposal} />
+          <Fact label="Edits">{current && proposal.change === 'text' && <Ref id={id} />}</Fact>
           <Fact label="Space">
             <NameLink {...row.space} />
           </Fact>

@@ -25,7 +25,7 @@ export function QueueRow({ row, showsSpace, isMarked, onMark }: QueueRowProps) {
   return (
     <>
       {onMark && <Checkbox isSelected={isMarked} onChange={onMark} aria-label="Mark" tabIndex={-1} />}
-      <div className={`grow ${styles.row}`}>
+      <div className={`grow ${styles.row} ${styles.queued}`}>
         <div className="row">
           <UserLine text={row.text} grow />
           {row.count > 1 && (

@@ -29,6 +29,7 @@ export function ReviewScreen() {
     <Screen
       title="Review"
       detail={
+        tab === 'waiting' &&
         oldest && (
           <span className="truncate">
             The oldest came <Time at={oldest} format="ago" />

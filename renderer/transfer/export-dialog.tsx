@@ -64,6 +64,7 @@ export function ExportDialog({ onClose }: { onClose: () => void }) {
   const [leaving] = useState(() => new AbortController());
   function cancel() {
     leaving.abort();
+    if (action.isPending) toast('Cancelled. Nothing was saved.', { tone: 'neutral' });
     onClose();
   }
   const action = useMutation({
