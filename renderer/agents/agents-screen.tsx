@@ -69,7 +69,7 @@ function AgentPanes({ agents }: { agents: AgentView[] }) {
           onSelect={({ id }, how) => setParams({ agent: id }, how)}
         />
       </Pane>
-      <Pane id="detail" size="47%" minSize={260}>
+      <Pane id="detail" size="42%" minSize={260}>
         {selected ? (
           <AgentDetail key={selected.id} agent={selected} />
         ) : (

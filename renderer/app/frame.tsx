@@ -9,7 +9,17 @@ import { operationQuery, useAll, useCaller, useSpace, useStatus } from '../data/
 import { may, StandingContext } from '../data/standing.ts';
 import { MemoryPane } from '../memories/memory-pane.tsx';
 import { useRouteParams } from '../navigation/index.ts';
-import { Empty, ErrorState, formatNumber, LinkButton, Loading, Pane, Panes, Screen } from '../ui/index.ts';
+import {
+  Empty,
+  ErrorState,
+  formatNumber,
+  LinkButton,
+  Loading,
+  Pane,
+  Panes,
+  Screen,
+  useLostFocus,
+} from '../ui/index.ts';
 import { Home } from '../welcome/home.tsx';
 import { Boundary } from './boundary.tsx';
 import { ContributionsContext, type ScreenDefinition, Slot } from './contributions.tsx';
@@ -48,6 +58,9 @@ function CurrentScreen() {
     const parts = [screen?.title, pending && `${formatNumber(pending)} to review`, 'memdesk'];
     document.title = parts.filter(Boolean).join(' · ');
   }, [screen, pending]);
+  useLostFocus(`${path} ${params.memory}`, () =>
+    document.querySelector<HTMLElement>(params.memory ? 'aside[aria-label=Memory]' : 'main'),
+  );
 
   if (!screen)
     return <DeadEnd title="There is no such screen">Check the link, or choose a screen at the left.</DeadEnd>;

@@ -1,8 +1,8 @@
-import { useState } from 'react';
+import { useRef, useState } from 'react';
 import { declinePurge } from '../../shared/api/purges.ts';
 import { useAction, useCaller } from '../data/index.ts';
 import { useGo } from '../navigation/index.ts';
-import { Button, TextField, toast } from '../ui/index.ts';
+import { Button, TextField, toast, useLostFocus } from '../ui/index.ts';
 import { ConfirmPurge, type PurgeProps } from './confirm-purge.tsx';
 import styles from './forget.module.css';
 import { places } from './places.ts';
@@ -19,6 +19,8 @@ export function PurgeFooter(props: PurgeProps) {
   const decline = useAction(declinePurge);
   const isOwnRequest = useCaller().id === request?.by.id;
   const canConfirm = !isOwnRequest && !plan.isBusy && total > 0;
+  const form = useRef<HTMLFormElement>(null);
+  useLostFocus(dialog, () => form.current?.querySelector('input'));
 
   async function drop() {
     if (!(await decline.run({ id: preview.plan }))) return;
@@ -29,6 +31,7 @@ export function PurgeFooter(props: PurgeProps) {
   return (
     <>
       <form
+        ref={form}
         className={`row ${styles.reason}`}
         onSubmit={(event) => {
           event.preventDefault();

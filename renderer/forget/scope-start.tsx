@@ -89,6 +89,7 @@ export function ScopeStart({ onChoose }: { onChoose: (scope: Scope) => void }) {
         </p>
         <div className="row">
           <SearchField
+            autoFocus
             label="Text to find"
             placeholder="A password, a name, any text, in any space"
             value={text}

@@ -166,7 +166,7 @@ export function MemoryPane({ id, besideScreen, children }: MemoryPaneProps) {
   const memory = query.data;
   const isPurged = query.error instanceof MemdeskError && query.error.status === 410;
   return (
-    <aside className="fill" aria-label="Memory">
+    <aside className="fill" aria-label="Memory" tabIndex={-1}>
       <div className={`row ${styles.paneHeader}`} data-beside-screen={besideScreen || undefined}>
         <h2 className="eyebrow truncate">
           {memory ? `${memory.kind} · version ${memory.version}` : 'Memory'}

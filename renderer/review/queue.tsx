@@ -59,7 +59,7 @@ export function Queue({ rows, showsSpace }: { rows: Rows; showsSpace: boolean })
 
   const list = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    const isFree = !document.activeElement?.closest('main, [role=dialog]');
+    const isFree = !document.activeElement?.closest('main *, [role=dialog]');
     if (enabled && isFree)
       list.current?.querySelector<HTMLElement>('[role=grid]')?.focus({ preventScroll: true });
   }, [enabled]);

@@ -142,7 +142,7 @@ export function ImportPreview({ choice }: { choice: Chosen }) {
           : "This space's agents are served the memories at once. You can undo this."}
       </span>
       {isImporting ? (
-        <Button isDisabled={!importing.canCancel} onPress={importing.cancel}>
+        <Button isDisabled={!importing.canCancel} onPress={importing.cancelThen(close)}>
           Stop
         </Button>
       ) : (

@@ -21,8 +21,12 @@ function DropAnywhere() {
       return document.querySelector('[role=dialog], [role=alertdialog]') ? undefined : event.dataTransfer;
     }
     const listening = new AbortController();
-    const on = (type: 'dragover' | 'dragleave' | 'drop', listener: (event: DragEvent) => void) =>
-      window.addEventListener(type, listener, { signal: listening.signal });
+    const on = (
+      type: 'dragenter' | 'dragover' | 'dragleave' | 'drop',
+      listener: (event: DragEvent) => void,
+    ) => window.addEventListener(type, listener, { signal: listening.signal });
+    // Without this, a drop is lost when what lies under the pointer has just changed.
+    on('dragenter', claim);
     on('dragover', (event) => setOver(claim(event) !== undefined));
     on('dragleave', (event) => event.relatedTarget === null && setOver(false));
     on('drop', (event) => {

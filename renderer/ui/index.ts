@@ -23,4 +23,5 @@ export { Time } from './time.tsx';
 export { toast, toastError } from './toasts.tsx';
 export { Tree, type TreeRow } from './tree.tsx';
 export { useDebounced } from './use-debounced.ts';
+export { useLostFocus } from './use-lost-focus.ts';
 export { UserLine, UserText } from './user-text.tsx';
