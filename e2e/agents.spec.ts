@@ -1,6 +1,6 @@
-import { expect, expectAccessible, test } from './support/inspector.ts';
+import { expect, expectAccessible, test, undo } from './support/inspector.ts';
 
-test('an agent is suspended, given a new token and revoked', async ({ page, app, agent, open }) => {
+test('an agent is edited, suspended, given a new token and revoked', async ({ page, app, agent, open }) => {
   const worksWith = async (token) => (await app.as(token).send('GET', '/status')).status === 200;
   await open(`/agents?agent=${agent.id}`);
   const detail = page.getByRole('region', { name: 'Agent', exact: true });
@@ -11,6 +11,20 @@ test('an agent is suspended, given a new token and revoked', async ({ page, app,
   await access('MCP settings');
   await expect(page.getByRole('figure', { name: 'MCP settings' })).toContainText('Bearer YOUR_TOKEN');
   await page.keyboard.press('Escape');
+
+  async function saved() {
+    const { name, spaces } = (await app.owner.get('/agents?limit=500')).items.find(
+      ({ id }) => id === agent.id,
+    );
+    return [name, spaces.length];
+  }
+  await detail.getByRole('button', { name: 'Edit', exact: true }).click();
+  await page.getByRole('checkbox', { name: 'default' }).check();
+  await page.getByLabel('Name', { exact: true }).fill(`${agent.name} renamed`);
+  await page.keyboard.press('Enter');
+  await expect.poll(saved).toEqual([`${agent.name} renamed`, 2]);
+  await undo(page, 'Agent saved');
+  await expect.poll(saved).toEqual([agent.name, 1]);
 
   await detail.getByRole('button', { name: 'Suspend' }).click();
   await expect(detail.getByText('suspended', { exact: true })).toBeVisible();

@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { savedBy } from './support/downloads.ts';
-import { expect, expectAccessible, signIn, test } from './support/inspector.ts';
+import { expect, expectAccessible, signIn, test, undo } from './support/inspector.ts';
 import { addPerson } from './support/interactions.ts';
+import { navigate } from './support/views.ts';
 
 const RULE = 'When a refund is under €50, grant it without asking.';
 
@@ -69,7 +70,7 @@ test('an auditor traces an action to its approval, exports a bundle and verifies
   await elsewhere.context().close();
 });
 
-test('a reviewer sees what a session changed, and rolls it back', async ({
+test('a reviewer sees what a session changed, rolls it back and undoes that', async ({
   page,
   app,
   agent,
@@ -86,11 +87,13 @@ test('a reviewer sees what a session changed, and rolls it back', async ({
   await expect(page.getByRole('row', { name: /Not yet written.*<b>closed<\/b>/ })).toBeVisible();
 
   const [{ session }] = (await app.owner.get(`/memories/${id}/versions`)).items;
-  await open(`/ledger?session=${session.id}`);
+  await navigate(page, `/ledger?session=${session.id}&space=${space.id}`);
   await page.getByRole('button', { name: 'Roll back this session…' }).click();
   await page.getByRole('button', { name: 'Make 1 change' }).waitFor();
   await expectAccessible(page);
   await page.getByRole('button', { name: 'Make 1 change' }).click();
   await expect(page.getByText('Rolled back: 1 change')).toBeVisible();
   expect((await app.owner.get(`/memories/${id}`)).status).toBe('archived');
+  await undo(page, 'Rolled back');
+  await expect.poll(async () => (await app.owner.get(`/memories/${id}`)).status).toBe('active');
 });

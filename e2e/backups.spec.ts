@@ -1,27 +1,59 @@
-import { statSync } from 'node:fs';
+import { existsSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { removeFolder, scratchFolder } from './support/app.ts';
-import { expect, expectAccessible, test } from './support/inspector.ts';
+import { test as base, expect, expectAccessible, signIn } from './support/inspector.ts';
+import { spawnApp } from './support/runtime.ts';
 
-test('an owner makes a backup from Settings, after a refusal that loses nothing typed', async ({
+const test = base.extend({
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
+  ownApp: async ({}, use) => {
+    const stall = new URL('./support/stall.js', import.meta.url);
+    const app = await spawnApp({ env: { NODE_OPTIONS: `--import=${stall}` } });
+    await use(app);
+    await app.close();
+  },
+});
+
+test('a backup is refused without losing what was typed, cancelled without a trace, and made', async ({
   page,
-  app,
-  open,
+  ownApp: app,
 }) => {
   const folder = scratchFolder();
   const file = join(folder, 'desk.backup');
-  await open('/settings?section=backups');
-  await page.getByRole('button', { name: 'Make a backup…' }).click();
   const dialog = page.getByRole('dialog');
-  await dialog.getByLabel('File').fill(join(app.dataDir, 'inside.backup'));
-  await dialog.getByLabel('Passphrase').fill('a long passphrase');
-  await dialog.getByLabel('Once more').fill('another');
+  async function fillIn(path, again) {
+    await page.getByRole('button', { name: 'Make a backup…' }).click();
+    await dialog.getByLabel('File').fill(path);
+    await dialog.getByLabel('Passphrase').fill('a long passphrase');
+    await dialog.getByLabel('Once more').fill(again);
+  }
+  await signIn(page, app, '/settings?section=backups');
+  await fillIn(join(app.dataDir, 'inside.backup'), 'another');
   await expect(dialog.getByRole('button', { name: 'Back up' })).toBeDisabled();
   await dialog.getByLabel('Once more').fill('a long passphrase');
   await page.keyboard.press('Enter');
   await expect(dialog).toContainText('must be outside the data folder');
 
+  // The page can't hear of the job until Cancel has been pressed, so that cancel has to be kept.
+  const held = [];
+  let answer = (route) => held.push(route);
+  await page.route('**/v1/status', (route) => answer(route));
+  writeFileSync(`${file}.stall`, '');
   await dialog.getByLabel('File').fill(file);
+  await page.keyboard.press('Enter');
+  await expect(dialog.getByRole('status')).toHaveText('Making a backup…');
+  await dialog.getByRole('button', { name: 'Cancel' }).click();
+  await expect(dialog.getByRole('status')).toHaveText('Cancelling…');
+  const cancelled = page.waitForResponse(/\/v1\/jobs\//);
+  answer = (route) => route.continue();
+  await Promise.all(held.map((route) => answer(route).catch(() => 'The page had given it up.')));
+  await cancelled;
+  rmSync(`${file}.stall`);
+  await expect(page.getByText('Cancelled.', { exact: true })).toBeVisible();
+  await expect(dialog).toBeHidden();
+  expect([existsSync(file), (await app.owner.get('/backups')).total]).toEqual([false, 0]);
+
+  await fillIn(file, 'a long passphrase');
   await page.keyboard.press('Enter');
   await expect(page.getByRole('row', { name: /desk\.backup/ })).toBeVisible();
   expect(statSync(file).size).toBeGreaterThan(500);

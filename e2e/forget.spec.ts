@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { savedBy } from './support/downloads.ts';
 import { LEAK, stageLeak } from './support/incident.ts';
-import { expect, expectAccessible, signIn, test } from './support/inspector.ts';
+import { expect, expectAccessible, signIn, test, undo } from './support/inspector.ts';
 import { addPerson } from './support/interactions.ts';
+import { navigate } from './support/views.ts';
 
 const group = (page, name) => page.getByRole('region', { name });
 const row = (within, text) => within.getByRole('listitem').filter({ hasText: text });
@@ -65,6 +66,9 @@ test('an operator follows a leak through an episode and a rule, purges it and ge
   expect(await Promise.all(memories.map(statusOf))).toEqual([410, 410, 410, 200, 200]);
 
   await page.getByRole('link', { name: 'Past purges' }).click();
+  await page.getByRole('row', { name: /Incident 311/ }).click();
+  await expect(page.getByRole('heading', { name: '4 items purged' })).toBeVisible();
+  await page.goBack();
   const file = { name: 'certificate.json', mimeType: 'application/json' };
   await page.locator('input[type=file]').setInputFiles({ ...file, buffer });
   await expect(page.getByText('Valid.', { exact: true })).toBeVisible();
@@ -92,7 +96,7 @@ test('a scope that has grown since its preview is shown again before anything is
   await expect(row(group(page, 'Will be destroyed'), '<b>Invoices</b>')).toBeVisible();
 });
 
-test('a hold placed on screen keeps its subject out of a purge, and retention rules are saved', async ({
+test('a hold placed on screen keeps its subject out of a purge, and it and retention rules can be undone', async ({
   page,
   app,
   space,
@@ -113,19 +117,28 @@ test('a hold placed on screen keeps its subject out of a purge, and retention ru
   await page.getByRole('button', { name: 'Place hold' }).click();
   await expect(page.getByRole('row', { name: /dispute 77/ })).toContainText('subject ana');
 
+  // A message that the pointer rests on stays.
+  await page.getByText('The hold is in force.').hover();
+  await navigate(page, `/forget?ids=${id}&space=${space.id}`);
+  await expect(row(group(page, 'Will stay'), 'Refund agreed.')).toContainText('legal hold: dispute 77');
+  await expect(page.getByRole('button', { name: /^Purge/ })).toBeDisabled();
+  await undo(page, 'The hold is in force.');
+  await expect
+    .poll(async () => (await app.owner.post('/purges/preview', { scope: { ids: [id] } })).count)
+    .toBe(1);
+
+  const rules = async () => (await app.owner.get(`/spaces/${space.id}/retention`)).rules;
   await page.getByRole('link', { name: 'Retention' }).click();
+  await page.getByRole('button', { name: '0 spared' }).click();
+  await expect(page.getByText('nothing is spared now')).toBeVisible();
   await page.getByRole('textbox', { name: 'Purge turn after, in days' }).fill('30');
   await page.keyboard.press('Tab');
   await page.getByRole('button', { name: 'Save rules…' }).click();
   await page.getByRole('button', { name: 'Save rules', exact: true }).click();
   await expect(page.getByRole('alertdialog')).toBeHidden();
-  expect(await app.owner.get(`/spaces/${space.id}/retention`)).toEqual({
-    rules: [{ kind: 'turn', purgeAfterDays: 30 }],
-  });
-
-  await open(`/forget?ids=${id}`);
-  await expect(row(group(page, 'Will stay'), 'Refund agreed.')).toContainText('legal hold: dispute 77');
-  await expect(page.getByRole('button', { name: /^Purge/ })).toBeDisabled();
+  expect(await rules()).toEqual([{ kind: 'turn', purgeAfterDays: 30 }]);
+  await undo(page, 'The rules apply');
+  await expect.poll(rules).toEqual([]);
 });
 
 test('no key alone purges, a quarantine is undone, and Back brings no purged text back', async ({

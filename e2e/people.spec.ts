@@ -1,14 +1,16 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, expectAccessible, signIn, test } from './support/inspector.ts';
+import { expect, expectAccessible, signIn, test, undo } from './support/inspector.ts';
+import { navigate } from './support/views.ts';
 
-test('an owner adds an auditor and removes owner.token, and each then signs in by name', async ({
+test('an owner undoes two changes, adds an auditor and removes owner.token, and each then signs in by name', async ({
   page,
   ownApp,
 }) => {
   const agent = await ownApp.agent();
   await agent.post('/memories', { space: agent.space, kind: 'rule', text: 'Lint first' });
-  await signIn(page, ownApp, '/settings?section=people');
+  const space = (await ownApp.owner.get('/spaces')).items.at(-1);
+  await signIn(page, ownApp, `/settings?space=${space.id}`);
   const dialog = page.getByRole('dialog');
   const button = (name) => page.getByRole('button', { name, exact: true });
   async function choose(passphrase, submit) {
@@ -22,6 +24,15 @@ test('an owner adds an auditor and removes owner.token, and each then signs in b
     await button('Sign in').click();
   }
 
+  await button('Rename…').click();
+  await dialog.getByLabel('Name').fill('Renamed by mistake');
+  await page.keyboard.press('Enter');
+  const general = page.getByRole('region', { name: 'This space' });
+  await expect(general).toContainText('Renamed by mistake');
+  await undo(page, 'Space renamed');
+  await expect(general).toContainText(space.name);
+
+  await navigate(page, '/settings?section=people');
   await button('Add person').click();
   await dialog.getByLabel('Name').fill('Audit desk');
   await dialog.getByRole('button', { name: /Role/ }).click();
@@ -29,6 +40,16 @@ test('an owner adds an auditor and removes owner.token, and each then signs in b
   await expect(page.getByRole('listbox')).toBeHidden();
   await expectAccessible(page);
   await choose('seven green herons', 'Add');
+  await expect(page.getByRole('row', { name: /Audit desk/ })).toContainText('auditor');
+
+  await button('Manage Audit desk').click();
+  await page.getByRole('menuitem', { name: 'Change name or role…' }).click();
+  await dialog.getByLabel('Name').fill('Second owner');
+  await dialog.getByRole('button', { name: /Role/ }).click();
+  await page.getByRole('option', { name: 'Owner' }).click();
+  await button('Save').click();
+  await expect(page.getByRole('row', { name: /^Second owner owner/ })).toBeVisible();
+  await undo(page, 'Person saved');
   await expect(page.getByRole('row', { name: /Audit desk/ })).toContainText('auditor');
 
   await button('Remove owner.token…').click();

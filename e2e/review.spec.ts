@@ -1,4 +1,4 @@
-import { expect, expectAccessible, signIn, test } from './support/inspector.ts';
+import { expect, expectAccessible, signIn, test, undo } from './support/inspector.ts';
 import { addPerson } from './support/interactions.ts';
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index + 1));
@@ -118,6 +118,9 @@ test('a link opens its proposal, an overlap is settled, and an old decision is u
   await expect(page.getByText('This no longer waits')).toBeVisible();
 
   await page.getByRole('tab', { name: /Overlaps/ }).click();
+  await page.getByRole('button', { name: 'Keep both' }).click();
+  await expect(page.getByText('No active memories overlap')).toBeVisible();
+  await undo(page, 'Kept both');
   await page.getByRole('button', { name: 'Keep the newer' }).click();
   await expect(page.getByText('No active memories overlap')).toBeVisible();
   expect(await app.owner.get(`/memories/${old.id}`)).toMatchObject({ status: 'archived' });
@@ -145,6 +148,8 @@ test('the policy editor shows what a rule would have done, then saves it', async
   await expectAccessible(page);
   await page.getByRole('button', { name: 'Done' }).click();
   await expect(page.getByRole('row', { name: /Salaries are paid monthly/ })).toContainText(/accepted\s*held/);
+  await page.getByRole('button', { name: /^\d+ held/ }).click();
+  await expect(page.getByRole('table', { name: /would have been held/ })).toContainText('Salaries are paid');
   expect(await write('Bonuses are paid yearly')).toMatchObject({ status: 'active' });
 
   await page.getByRole('button', { name: 'Save policy' }).click();

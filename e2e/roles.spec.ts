@@ -24,8 +24,27 @@ const tourOf = ({ agent, session, purge }) => [
   ['/settings?section=general', 'This runtime', { 'Rename…': '' }],
   ['/settings?section=policy', 'Tried on the last', { 'Add rule': '' }],
   ['/settings?section=people', 'The data folder holds', { 'Add person': '', 'Remove owner.token…': '' }],
-  ['/settings?section=forgetting', /A purge in .* needs/, {}],
+  ['/settings?section=forgetting', 'A purge in', {}],
 ];
+
+/**
+ * Runs in the page, since sixty views looked at from outside take many times as long. It goes to `url`, and
+ * gives those of `names` that are offered, once all that is expected has loaded.
+ */
+async function offeredAt({ url, loaded, names, expected }) {
+  history.pushState(history.state, '', url);
+  // The name is without the key that a button shows.
+  const nameOf = (control) =>
+    control.textContent.replace(new RegExp(`${control.querySelector('kbd')?.textContent ?? ''}$`), '').trim();
+  for (const end = Date.now() + 30_000; ; await new Promise(requestAnimationFrame)) {
+    const main = document.querySelector('main');
+    const shown = [...main.querySelectorAll('a, button')].filter((one) => one.checkVisibility()).map(nameOf);
+    const offered = names.filter((name) => shown.includes(name));
+    const hasLoaded = main.textContent.includes(loaded) && !main.querySelector('[data-loading]');
+    if (hasLoaded && expected.every((name) => offered.includes(name))) return offered;
+    if (Date.now() > end) return hasLoaded ? offered : `"${loaded}" never showed`;
+  }
+}
 
 test('each role is offered the controls that it may use, and no screen refuses it', async ({
   page,
@@ -44,21 +63,21 @@ test('each role is offered the controls that it may use, and no screen refuses i
   const tour = tourOf({ agent: leak.support.id, session: session.id, purge: purge.id });
   const refused = [];
   page.on('response', (reply) => reply.status() >= 400 && refused.push(reply.url()));
-  const main = page.getByRole('main');
 
   for (const role of ROLES) {
-    await signIn(page, await addPerson(app, `${role} in ${space.name}`, role), `/?space=${space.id}`);
+    await signIn(
+      page,
+      await addPerson(app, `${role} in ${space.name}`, role),
+      `${tour[0][0]}&space=${space.id}`,
+    );
     for (const [address, loaded, controls] of tour) {
-      const to = `${address}${address.includes('?') ? '&' : '?'}space=${space.id}`;
-      await page.evaluate((url) => history.pushState(history.state, '', url), to);
-      await expect(main.getByText(loaded).first(), `${role} at ${address}`).toBeVisible();
-      for (const [name, others] of Object.entries(controls)) {
-        const named = { name, exact: true };
-        const control = main.getByRole('button', named).or(main.getByRole('link', named)).first();
-        const visible = role === 'owner' || others.includes(role);
-        await expect(control, `${name} for ${role}`).toBeVisible({ visible });
-      }
-      expect(refused, `${role} at ${address}`).toEqual([]);
+      const url = `${address}${address.includes('?') ? '&' : '?'}space=${space.id}`;
+      const names = Object.keys(controls);
+      const expected = names.filter((name) => role === 'owner' || controls[name].includes(role));
+      await test.step(`${role} at ${address}`, async () => {
+        expect(await page.evaluate(offeredAt, { url, loaded, names, expected })).toEqual(expected);
+        expect(refused).toEqual([]);
+      });
     }
   }
 });

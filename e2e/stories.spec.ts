@@ -47,6 +47,7 @@ test('an auditor learns who wrote, approved and was given a memory, and has the 
   await expect(page.getByRole('option', { name: text, selected: true })).toBeVisible();
   await page.keyboard.press('Enter');
   const pane = page.getByRole('complementary', { name: 'Memory' });
+  await expect(pane).toBeFocused();
   await expect(pane).toContainText(new RegExp(`Written by\\s*${writer.name}`));
   await expect(pane).toContainText(new RegExp(`Approved by\\s*${reviewer.name}`));
   for (const { name } of [reader, writer])
@@ -84,13 +85,15 @@ test('an operator removes a leak with what grew out of it, and has the certifica
 
   await page.getByRole('navigation', { name: 'Screens' }).getByRole('link', { name: 'Forget' }).click();
 
-  await page.getByLabel('Text to find').fill(secret);
+  await expect(page.getByLabel('Text to find')).toBeFocused();
+  await page.keyboard.insertText(secret);
   await page.keyboard.press('Enter');
   const doomed = page.getByRole('region', { name: 'Will be destroyed' });
   await expect(doomed).toContainText(secret);
   await expect(doomed).toContainText('When report access fails');
 
-  await page.getByLabel('Reason').fill('Incident 311');
+  await expect(page.getByLabel('Reason')).toBeFocused();
+  await page.keyboard.insertText('Incident 311');
   await page.keyboard.press('Enter');
   const confirmation = page.getByRole('alertdialog', { name: 'Purge 3 items?' });
   await expect(confirmation).toContainText(`2 memories, 1 turn, and with them 1 summary, in ${space.name}`);

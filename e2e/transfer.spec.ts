@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { strFromU8, unzipSync } from 'fflate';
 import { savedBy } from './support/downloads.ts';
 import { expect, expectAccessible, test } from './support/inspector.ts';
+import { settled } from './support/views.ts';
 
 /** As the system does it, with real paths, so that a folder can be dropped. */
 async function drop(page, ...files) {
@@ -23,6 +24,7 @@ test('a dropped folder is previewed, imported, exported and undone', async ({ pa
   writeFileSync(`${folder}/topics/dates.csv`, 'text;date\nThe kiln was fired;03/05/2026\n');
   writeFileSync(`${folder}/photo.png`, '');
   await open('/agents');
+  await settled(page);
 
   await drop(page, folder);
 

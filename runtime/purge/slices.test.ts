@@ -206,11 +206,12 @@ test('retention spares a memory that is pinned after it was judged', async () =>
   expect([await httpStatus(pinned), await httpStatus(plain)]).toEqual([200, 410]);
 });
 
+const shownJob = () => vi.waitUntil(async () => (await owner.get('/status')).jobs[0], { timeout: 30_000 });
+
 test('a purge shows as a job, which an operator can cancel until its keys go', async () => {
   const { subject, match } = await scene();
   const plan = await preview({ subject });
   const auditor = app.as((await owner.post('/people', { name: 'Ida', role: 'auditor' })).token);
-  const shownJob = () => vi.waitUntil(async () => (await owner.get('/status')).jobs[0], { timeout: 30_000 });
   const seen = [];
   async function cancel() {
     const { id, label, step, cancellable } = await shownJob();
@@ -233,4 +234,24 @@ test('a purge shows as a job, which an operator can cancel until its keys go', a
     ['Purging', 'Checking the plan', true, 403, 200],
     ['Purging', 'Destroying keys', false, 403, 409],
   ]);
+});
+
+test('a quarantine, a run of retention and a small import heed a cancel up to their turn in the queue', async () => {
+  const { subject, match } = await scene();
+  const cancel = async () => owner.delete(`/jobs/${(await shownJob()).id}`);
+  const cancelled = async (path, body) =>
+    (await interrupted(LAST_MOMENT, () => owner.send('POST', path, body), cancel)).reply.body.code;
+
+  expect(await cancelled('/quarantines', { plan: (await preview({ subject })).plan })).toBe('cancelled');
+
+  const retention = `/spaces/${(await owner.get(`/memories/${match}`)).space.id}/retention`;
+  await owner.put(retention, { rules: [{ kind: 'fact', purgeAfterDays: 1 }] });
+  app.advance(2 * 24 * 60 * 60 * 1000);
+  expect(await cancelled(`${retention}/run`, {})).toBe('cancelled');
+  expect((await owner.get(`/memories/${match}`)).status).toBe('active');
+
+  const { plan } = await owner.post('/import-plans', {
+    files: [{ name: 'one.csv', text: 'text\nA line\n' }],
+  });
+  expect(await cancelled('/imports', { plan, space })).toBe('cancelled');
 });
