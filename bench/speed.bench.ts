@@ -15,6 +15,7 @@ import { serverMemoryFile, startLibrary, startServerMemory } from './speed/peers
 const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [1000, 10_000, 100_000];
 const BATCH = 1000;
 const IN_FLIGHT = 16;
+const WARMING_WRITES = 10_000;
 if (!sizes.every((size) => Number.isInteger(size / BATCH) && size > 0)) {
   console.error(`Usage: npm run bench -- speed [SIZE...], where each size is a multiple of ${BATCH}.`);
   process.exit(1);
@@ -100,14 +101,20 @@ async function writes({ memdesk, mem0, size }) {
     written += count;
     return textsOf(written - count, count);
   }
+  const together = [
+    () => memdesk.writeTogether(fresh(800), IN_FLIGHT),
+    () => mem0.writeTogether(fresh(160), IN_FLIGHT),
+  ];
   const [ours, theirs, ourRates, theirRates] = await inTurns(5, [
     () => memdesk.write(fresh(60)),
     () => mem0.write(fresh(60)),
-    () => memdesk.writeTogether(fresh(800), IN_FLIGHT),
-    () => mem0.writeTogether(fresh(160), IN_FLIGHT),
+    ...together,
   ]);
+  for (const contender of [memdesk, mem0]) await contender.writeTogether(fresh(WARMING_WRITES), IN_FLIGHT);
+  const [ourLater, theirLater] = await inTurns(5, together);
   return [
     row(`Durable writes a second, ${IN_FLIGHT} in flight`, median(ourRates), 'mem0', median(theirRates)),
+    row(`  after ${figure(WARMING_WRITES)} more`, median(ourLater), 'mem0', median(theirLater)),
     row('One durable write, median ms', median(ours), 'mem0', median(theirs)),
   ];
 }

@@ -95,6 +95,7 @@ export class ModelRun {
     this.#embedder ??= await this.#open();
     const calibration = await calibrate(this.#embedder);
     if (!this.index) {
+      await this.host.turn();
       this.index = new VectorIndex(this.#embedder, calibration, core.ledger, core.use(Memories));
       await this.index.restore(this.#abort.signal, this.host.turn);
     }
