@@ -141,7 +141,7 @@ test('a hold placed on screen keeps its subject out of a purge, and it and reten
   await expect.poll(rules).toEqual([]);
 });
 
-test('no key alone purges, a quarantine is undone, and Back brings no purged text back', async ({
+test('no key alone purges, a quarantine is undone, and a purge elsewhere takes the text from the page and from Back', async ({
   page,
   app,
   space,
@@ -169,12 +169,16 @@ test('no key alone purges, a quarantine is undone, and Back brings no purged tex
   await expect(confirmation).toBeHidden();
   expect((await read()).status).toBe(200);
 
-  await page.getByRole('link', { name: 'Past purges' }).click();
+  async function expectGone() {
+    await expect(page.getByRole('link', { name: 'Start again' })).toBeVisible();
+    expect(await page.content()).not.toContain('Tamarind');
+  }
   await app.purge({ ids: [id] }, `Purged elsewhere in ${space.name}`);
+  await expectGone();
+  await page.getByRole('link', { name: 'Past purges' }).click();
   await expect(page.getByText(`Purged elsewhere in ${space.name}`)).toBeVisible();
   await page.goBack();
-  await expect(page.getByRole('link', { name: 'Start again' })).toBeVisible();
-  expect(await page.content()).not.toContain('Tamarind');
+  await expectGone();
 });
 
 test('a second person opens a request by its link, and confirms it', async ({ page, app, space, open }) => {

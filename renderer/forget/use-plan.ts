@@ -2,7 +2,7 @@ import { useQueryClient } from '@tanstack/react-query';
 import { useEffect, useEffectEvent, useMemo, useRef, useState } from 'react';
 import type { Scope } from '../../shared/api/purge-scope.ts';
 import { type Choices, getPlan, type Preview, previewPurge, revisePlan } from '../../shared/api/purges.ts';
-import { call, operationQuery, useOperation } from '../data/index.ts';
+import { call, operationQuery, useOnPurge, useOperation } from '../data/index.ts';
 import { useRouteParams } from '../navigation/index.ts';
 import { isEmpty } from './conditions.ts';
 
@@ -33,10 +33,19 @@ interface Asked {
   readonly error?: Error;
 }
 
-/** What was typed can't stand in the address. It waits for Back in the cache, which each purge empties. */
-function useTypedScope(plan: string | undefined) {
+/**
+ * What was typed can't stand in the address. It waits for Back in the cache, which each purge empties, and
+ * stays on screen through a purge only if its plan does.
+ */
+function useTypedScope(plan: string | undefined, hasEnded: boolean) {
   const queries = useQueryClient();
-  const typed = useMemo(() => queries.getQueryData<Scope>([SCOPE_KEY, plan]), [queries, plan]);
+  const [openAtPurge, setOpenAtPurge] = useState<string>();
+  useOnPurge(() => setOpenAtPurge(plan));
+  const isPurged = hasEnded && openAtPurge === plan;
+  const typed = useMemo(
+    () => (isPurged ? undefined : queries.getQueryData<Scope>([SCOPE_KEY, plan])),
+    [queries, plan, isPurged],
+  );
   function remember(preview: Preview, scope: Scope) {
     queries.setQueryDefaults([SCOPE_KEY], { gcTime: SCOPE_KEPT_MS });
     queries.setQueryData([SCOPE_KEY, preview.plan], scope);
@@ -55,10 +64,10 @@ export function usePlan(): PlanState {
     (): Scope => ({ ids: ids?.split(','), session, agent, quarantine }),
     [ids, session, agent, quarantine],
   );
-  const { typed, remember } = useTypedScope(id);
   const [asked, setAsked] = useState<Asked>();
   const latest = useRef<AbortController>(undefined);
   const plan = useOperation(getPlan, id ? { id, limit: 1 } : undefined, { keepPrevious: true });
+  const { typed, remember } = useTypedScope(id, plan.isError);
   const scope = asked?.scope ?? typed ?? linked;
   const choices = asked?.choices ?? plan.data?.choices ?? NO_CHOICES;
   const error = asked ? asked.error : (plan.error ?? undefined);
