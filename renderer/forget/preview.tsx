@@ -85,7 +85,7 @@ function Warnings({ preview: { total, groups, unreadable, request } }: { preview
       {groups.masked > 0 && (
         <Callout tone="warning">
           {plural(groups.masked, 'item')} below held a secret that was masked before storage, so no search
-          finds it. It may be another than yours, but an agent saw it: replace it.
+          finds it. It may not be the one you seek, but an agent saw it: replace it.
         </Callout>
       )}
       {unreadable > 0 && (
