@@ -8,7 +8,8 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 30_000 } },
-    maxWorkers: 2,
+    // One more than the cores of a small machine, since tests often wait for a process to start or end.
+    maxWorkers: 3,
     // Loading the runtime takes longer than most files' tests, so a worker loads it once for all its files.
     isolate: false,
   },

@@ -1,5 +1,6 @@
 // `npm test`: installs, builds and runs every check. `npm test -- lint types` runs only those.
-import { spawnSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { join } from 'node:path';
 import { commandOf, ensureBrowser, fail, installAndBuild, root, SKIPPED } from './setup.js';
 
@@ -20,14 +21,29 @@ if (asked.some((name) => !Object.hasOwn(CHECKS, name))) {
 installAndBuild();
 await ensureBrowser();
 
-// A failed check doesn't stop the rest, so that one run shows all that is wrong.
-const results = (asked.length > 0 ? asked : Object.keys(CHECKS)).map((name) => {
-  console.log(`\n── ${name}`);
+/** With `held`, its output is kept and returned, so that it doesn't mix with another check's. */
+async function check(name, { held = false } = {}) {
   const started = Date.now();
-  const { status } = spawnSync(process.execPath, CHECKS[name](), { cwd: root, stdio: 'inherit' });
+  const child = spawn(process.execPath, CHECKS[name](), { cwd: root, stdio: held ? 'pipe' : 'inherit' });
+  const output = [];
+  for (const stream of [child.stdout, child.stderr]) stream?.on('data', (chunk) => output.push(chunk));
+  const [status] = await once(child, 'close');
   const outcome = { 0: 'passed', [SKIPPED]: 'skipped' }[status] ?? 'FAILED';
-  return { name, outcome, seconds: Math.round((Date.now() - started) / 1000) };
-});
+  return { name, outcome, seconds: Math.round((Date.now() - started) / 1000), output: Buffer.concat(output) };
+}
+
+const names = asked.length > 0 ? asked : Object.keys(CHECKS);
+// Python spends much of its time installing, so it runs beside the others.
+const beside = names.length > 1 && names.includes('python') ? check('python', { held: true }) : undefined;
+
+// A failed check doesn't stop the rest, so that one run shows all that is wrong.
+const results = [];
+for (const name of names) {
+  console.log(`\n── ${name}`);
+  const result = await ((name === 'python' && beside) || check(name));
+  process.stdout.write(result.output);
+  results.push(result);
+}
 
 console.log();
 for (const { name, outcome, seconds } of results) {

@@ -63,10 +63,12 @@ class MemdeskStore(BaseStore):
         fields: dict[str, Any] = {"namespace": put.namespace, "key": put.key}
         if put.value is not None:
             fields["json"] = json.dumps(dict(put.value), ensure_ascii=False, allow_nan=False, indent=1)
-        return self._memdesk.post("/langgraph-store/delete" if put.value is None else "/langgraph-store/put", fields)["writes"]
+        route = "/langgraph-store/delete" if put.value is None else "/langgraph-store/put"
+        return self._memdesk.post(route, fields)["writes"]
 
     def _get(self, get: GetOp) -> Item | None:
-        item = self._memdesk.post("/langgraph-store/get", {"namespace": get.namespace, "key": get.key}).get("item")
+        fields = {"namespace": get.namespace, "key": get.key}
+        item = self._memdesk.post("/langgraph-store/get", fields).get("item")
         return Item(**_item_fields(item)) if item else None
 
     def _search(self, search: SearchOp) -> list[SearchItem]:
@@ -79,7 +81,8 @@ class MemdeskStore(BaseStore):
             {"at": match.match_type, "labels": match.path} for match in listing.match_conditions or ()
         ]
         fields = {"conditions": conditions, "max_depth": listing.max_depth}
-        return [tuple(labels) for labels in self._pages("/langgraph-store/namespaces", "namespaces", fields, listing)]
+        found = self._pages("/langgraph-store/namespaces", "namespaces", fields, listing)
+        return [tuple(labels) for labels in found]
 
     def _pages(
         self, path: str, key: str, fields: dict[str, Any], asked: SearchOp | ListNamespacesOp
